@@ -18,6 +18,8 @@ public enum Setting {
   JOIN_TIMEOUT,
   /** The first port on which a host's ranks serve metrics. */
   METRICS_PORT,
+  /** A directory for the report that rank 0 writes when the job finishes. */
+  REPORT,
   /** Lowers the size of one verbs work request below the device's limit. */
   RDMA_MAX_MESSAGE,
   /** Lowers the size of one memory region below the device's limit. */

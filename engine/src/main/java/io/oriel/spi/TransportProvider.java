@@ -1,9 +1,10 @@
 package io.oriel.spi;
 
+import io.oriel.JobOptions;
 import java.util.Optional;
 
 /** Opens one kind of transport. Creating the provider must load no native library. */
-public interface TransportProvider {
+public interface TransportProvider extends JobOptions.Plugin {
   /** The lower-case name used in {@link Setting#TRANSPORT}. */
   String name();
 
