@@ -1,0 +1,175 @@
+package io.oriel.engine.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.oriel.spi.JobSecret;
+import io.oriel.spi.Setting;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Dials rank 0 until it answers, and then carries this rank's frames. On the loop's thread. */
+final class Dialer implements Uplink, Connection.Handler {
+  /** For the connection and the challenge; rank 0 knows nothing of this rank until then. */
+  private static final Duration ATTEMPT_TIME = Duration.ofSeconds(5);
+
+  /** How long past the time-out rank 0 has to say who is missing. */
+  private static final Duration VERDICT_TIME = Duration.ofSeconds(2);
+
+  private static final int MAX_PAUSE_MILLIS = 500;
+
+  private final Loop loop;
+  private final Invitation invitation;
+  private final Member self;
+  private @Nullable Connection connection;
+
+  /** Rank 0's nonce and ours, once the current attempt has been challenged. */
+  private List<byte[]> nonces = List.of();
+
+  private String lastProblem = "no answer";
+  private int attempts;
+  private boolean welcomed;
+  private boolean closed;
+
+  Dialer(Loop loop, Invitation invitation, Member self) {
+    this.loop = loop;
+    this.invitation = invitation;
+    this.self = self;
+    loop.schedule(invitation.timeout(), this::overdue);
+    dial();
+  }
+
+  @Override
+  public void send(Frame frame) {
+    if (connection != null) {
+      connection.send(frame);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+
+  @Override
+  public void received(Connection from, Frame frame) throws IOException {
+    if (welcomed) {
+      self.receive(frame);
+    } else if (nonces.isEmpty() && frame.kind() == Frame.Kind.CHALLENGE) {
+      answer(frame.field(0));
+    } else if (!nonces.isEmpty() && frame.kind() == Frame.Kind.WELCOME) {
+      checkWelcome(from, frame.field(0), frame.field(1));
+    } else if (frame.kind() == Frame.Kind.DENIED) {
+      wrongSecret(from);
+    } else {
+      throw frame.unexpected();
+    }
+  }
+
+  @Override
+  public void lost(Connection ended, IOException cause) {
+    if (!welcomed) {
+      retry(cause.toString());
+    } else if (!closed) {
+      self.fail(0, Member.lossReason(cause));
+    }
+  }
+
+  private void dial() {
+    if (closed) {
+      return;
+    }
+    SocketChannel channel = null;
+    try {
+      SocketAddress address = invitation.rendezvous().dialAddress(attempts);
+      channel = SocketChannel.open(Rendezvous.family(address));
+      channel.configureBlocking(false);
+      channel.connect(address);
+      // A socket that is given the port it dials connects to itself, and keeps rank 0 from it.
+      if (address.equals(channel.getLocalAddress())) {
+        channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        throw new IOException("nothing listens there");
+      }
+      Connection attempt = new Connection(loop, channel, this);
+      connection = attempt;
+      loop.schedule(ATTEMPT_TIME, () -> abandonIfSilent(attempt));
+    } catch (IOException | UnsupportedOperationException e) {
+      if (channel != null) {
+        Loop.discard(channel);
+      }
+      retry(e.toString());
+    }
+  }
+
+  private void abandonIfSilent(Connection attempt) {
+    if (attempt.equals(connection) && nonces.isEmpty()) {
+      attempt.close();
+      retry("no answer");
+    }
+  }
+
+  private void retry(String problem) {
+    lastProblem = problem;
+    connection = null;
+    nonces = List.of();
+    attempts++;
+    loop.schedule(Duration.ofMillis(Math.min(5L + attempts, MAX_PAUSE_MILLIS)), this::dial);
+  }
+
+  private void answer(byte[] theirs) {
+    int rank = invitation.rank();
+    byte[] ours = JobSecret.randomBytes(Invitation.NONCE_BYTES);
+    byte[] size = Integer.toString(invitation.size()).getBytes(UTF_8);
+    byte[] version = invitation.version().getBytes(UTF_8);
+    byte[] proof =
+        invitation.key().proof(Invitation.MEMBER_ROLE, rank, 0, theirs, ours, size, version);
+    nonces = List.of(theirs, ours);
+    send(Frame.of(Frame.Kind.HELLO, rank, ours, size, version, proof));
+  }
+
+  private void checkWelcome(Connection from, byte[] runNonce, byte[] proof) throws IOException {
+    byte[][] signed = {nonces.get(0), nonces.get(1), runNonce};
+    if (!invitation
+        .key()
+        .verify(proof, Invitation.COORDINATOR_ROLE, 0, invitation.rank(), signed)) {
+      wrongSecret(from);
+      return;
+    }
+    self.admitted(invitation.secretOfRun(runNonce), from.localHost());
+    from.trust(this);
+    welcomed = true;
+  }
+
+  private void wrongSecret(Connection from) {
+    from.close();
+    self.cannotJoin(
+        "the coordinator at %s has another secret; give every rank the same %s, and each job its own %s"
+            .formatted(
+                invitation.rendezvous(),
+                Setting.SECRET_FILE.variable(),
+                Setting.COORDINATOR.variable()));
+  }
+
+  private void overdue() {
+    if (welcomed) {
+      send(Frame.of(Frame.Kind.OVERDUE, 0));
+      loop.schedule(VERDICT_TIME, () -> giveUp("it stopped answering"));
+    } else {
+      giveUp(lastProblem);
+    }
+  }
+
+  private void giveUp(String problem) {
+    self.cannotJoin(
+        "rank 0 did not join in time at %s (%s); start it, check %s, or raise %s"
+            .formatted(
+                invitation.rendezvous(),
+                problem,
+                Setting.COORDINATOR.variable(),
+                Setting.JOIN_TIMEOUT.variable()));
+  }
+}
