@@ -13,6 +13,7 @@
   <modules>
     <module>engine</module>
     <module>transport-rdma</module>
+    <module>transport-shm</module>
     <module>transport-tcp</module>
     <module>monitoring</module>
     <module>launcher</module>
