@@ -22,7 +22,7 @@ public interface Request {
   void await();
 
   /**
-   * Completes, normally or not, with the request. Dependent actions run on the common pool or the
+   * Completes, normally or not, with the request. Dependent actions run on a virtual thread or the
    * thread that adds them, and may call Oriel. Cancelling it does not cancel the operation.
    */
   CompletableFuture<@Nullable Void> future();

@@ -1,0 +1,262 @@
+package io.oriel.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.oriel.Communicator;
+import io.oriel.ErrorClass;
+import io.oriel.Group;
+import io.oriel.Job;
+import io.oriel.OrielException;
+import io.oriel.engine.call.Futures;
+import io.oriel.engine.call.Observers;
+import io.oriel.engine.message.Endpoint;
+import io.oriel.engine.message.Messenger;
+import io.oriel.engine.rma.LockOrder;
+import io.oriel.engine.rma.Scratch;
+import io.oriel.engine.rma.WindowTable;
+import io.oriel.engine.window.Windows;
+import io.oriel.engine.wire.Agreement;
+import io.oriel.engine.wire.FrameHandler;
+import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.engine.wire.JobState;
+import io.oriel.engine.wire.Lane;
+import io.oriel.engine.wire.Note;
+import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Routes;
+import io.oriel.spi.ControlPlane;
+import io.oriel.spi.Observer;
+import io.oriel.spi.RankInfo;
+import io.oriel.spi.Setting;
+import io.oriel.spi.Settings;
+import io.oriel.spi.Statistic;
+import io.oriel.spi.TransportContext;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One rank's life: start-up with its peers, and an orderly or abrupt end. */
+final class EngineJob implements Job {
+  private static final Logger LOG = LoggerFactory.getLogger(EngineJob.class);
+
+  private final ControlPlane control;
+  private final JobState state;
+  private final Runnable onRelease;
+  private final Transports transports = new Transports();
+  private final AtomicBoolean finishing = new AtomicBoolean();
+  private final AtomicBoolean released = new AtomicBoolean();
+
+  // Set during start, before the job is handed to the program.
+  private Observers observers = Observers.NONE;
+  private @Nullable Rank rank;
+  private @Nullable Communicator world;
+  private @Nullable Communicator unobservedWorld;
+
+  EngineJob(ControlPlane control, JobState state, Runnable onRelease) {
+    this.control = control;
+    this.state = state;
+    this.onRelease = onRelease;
+    state.reportTo(control::reportFailure);
+  }
+
+  /** Collective. An error that all ranks agreed on is no rank's failure, so they leave together. */
+  Job start(Settings settings, Plugins plugins, List<String> allowed) {
+    try {
+      assemble(settings, plugins, allowed);
+      return this;
+    } catch (OrielException e) {
+      if (state.isRunning()) {
+        leaveQuietly();
+      }
+      abort(e);
+      throw e;
+    } catch (RuntimeException | Error e) {
+      abort(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public Communicator world() {
+    return requireNonNull(world);
+  }
+
+  @Override
+  public void finish() {
+    if (finishing.getAndSet(true)) {
+      throw new OrielException(ErrorClass.OTHER, "finish: the job has finished already");
+    }
+    try {
+      state.checkRunning();
+      requireNonNull(rank).windows().closeAll();
+      observers.tell(observer -> observer.finishing(requireNonNull(unobservedWorld)));
+      leave();
+    } catch (RuntimeException | Error e) {
+      abort(e);
+      throw e;
+    }
+    release();
+  }
+
+  @Override
+  public void abort(Throwable cause) {
+    state.fail(control.rank(), "it threw " + cause);
+    release();
+  }
+
+  private void assemble(Settings settings, Plugins plugins, List<String> allowed) {
+    Agreement job = control::allGather;
+    int size = control.size();
+    List<Integer> hosts = meet(job, allowed);
+    int host = hosts.get(control.rank());
+    Progress progress = new Progress(state, new IdlePolicy(Collections.frequency(hosts, host)));
+    Messenger messenger = new Messenger(progress, size);
+    WindowTable table = new WindowTable();
+    FrameHandler handler =
+        (from, frame) -> {
+          if (frame.type().isForWindow()) {
+            table.handle(from, frame);
+          } else {
+            messenger.handle(from, frame);
+          }
+        };
+    TransportContext context =
+        new TransportContext(
+            control.rank(), size, control.address(), control.secret(), settings, state::linkBroke);
+    Routes routes =
+        transports.open(
+            allowed,
+            plugins,
+            context,
+            job,
+            (name, transport) ->
+                new Lane(name, transport, control.rank(), size, progress, handler));
+    Futures futures = new Futures(progress);
+    Windows.Shared shared =
+        new Windows.Shared(
+            progress, routes, messenger, table, new LockOrder(), new Scratch(), futures);
+    Windows windows = new Windows(shared, transports.candidates(), plugins.sharing());
+    Rank self = new Rank(progress, routes, messenger, windows, futures, hosts);
+    rank = self;
+    Endpoint forProgram = worldEndpoint(self);
+    Communicator forObservers =
+        new EngineCommunicator(self, worldEndpoint(self), "observers", Observers.NONE, true);
+    unobservedWorld = forObservers;
+    int localRank = Collections.frequency(hosts.subList(0, control.rank()), host);
+    job.require(_ -> admitObservers(plugins.observers(), describe(self, localRank, settings)));
+    transports.startProgress();
+    reportFallback(routes);
+    observers.tell(observer -> observer.starting(forObservers));
+    world = new EngineCommunicator(self, forProgram, "world", observers, true);
+  }
+
+  /** Checks that all ranks allow the same transports, and finds who shares a host. */
+  private List<Integer> meet(Agreement job, List<String> allowed) {
+    String list = String.join(",", allowed);
+    List<Note.Reader> notes =
+        job.require(note -> note.text(list).text(control.address().getHostAddress()));
+    List<String> lists = notes.stream().map(Note.Reader::text).toList();
+    Map<String, Integer> firstOnHost = new HashMap<>();
+    List<Integer> hosts = new ArrayList<>();
+    for (int peer = 0; peer < notes.size(); peer++) {
+      if (!lists.get(peer).equals(lists.getFirst())) {
+        throw new OrielException(
+            ErrorClass.NOT_SAME,
+            "%s is %s on rank 0, but %s on rank %d"
+                .formatted(Setting.TRANSPORT.variable(), lists.getFirst(), lists.get(peer), peer));
+      }
+      hosts.add(firstOnHost.computeIfAbsent(notes.get(peer).text(), _ -> hosts.size()));
+    }
+    return hosts;
+  }
+
+  /** Every rank opens these contexts first, and so gives them the same ids. */
+  private Endpoint worldEndpoint(Rank self) {
+    int[] contexts = new int[control.size()];
+    Arrays.fill(contexts, self.openContext());
+    return self.endpoint(Group.world(control.size()), control.rank(), contexts);
+  }
+
+  private RankInfo describe(Rank self, int localRank, Settings settings) {
+    List<Statistic> statistics = new ArrayList<>(List.of(self.messenger().statistic()));
+    for (Lane lane : self.routes().lanes()) {
+      statistics.addAll(lane.statistics());
+      statistics.addAll(lane.transport().statistics());
+    }
+    List<String> names = self.routes().lanes().stream().map(Lane::name).toList();
+    return new RankInfo(
+        control.rank(), control.size(), localRank, control.address(), settings, names, statistics);
+  }
+
+  private void admitObservers(List<Observer> found, RankInfo info) {
+    List<Observer> active = new ArrayList<>();
+    try {
+      for (Observer observer : found) {
+        if (observer.joined(info)) {
+          active.add(observer);
+        }
+      }
+    } finally {
+      Observers admitted = new Observers(active);
+      observers = admitted;
+      state.onFailure((peer, reason) -> admitted.tell(each -> each.rankFailed(peer, reason)));
+    }
+  }
+
+  private void reportFallback(Routes routes) {
+    List<Lane> inUse = List.of(routes.to(Group.world(control.size())));
+    Lane last =
+        routes.lanes().reversed().stream().filter(inUse::contains).findFirst().orElseThrow();
+    Map<String, String> refusals = transports.refusals(last);
+    refusals.forEach((name, reason) -> observers.tell(each -> each.fellBack(name, reason)));
+    if (control.rank() == 0 && !refusals.isEmpty()) {
+      LOG.warn("using {}, not {}", last.name(), Windows.describe(refusals));
+    }
+  }
+
+  /** Progress threads serve slower ranks until all have come this far. */
+  private void leave() {
+    state.leaving();
+    control.leave();
+    state.finished();
+  }
+
+  private void leaveQuietly() {
+    try {
+      leave();
+    } catch (OrielException failedMeanwhile) {
+      LOG.debug("the job failed while it was refusing to start", failedMeanwhile);
+    }
+  }
+
+  /** The job has ended. Transports close first, so that no peer can reach freed memory. */
+  private void release() {
+    if (released.getAndSet(true)) {
+      return;
+    }
+    try {
+      if (rank == null) {
+        transports.close();
+      } else {
+        transports.stopProgress();
+        rank.progress().lock().lock();
+        try {
+          transports.close();
+          rank.windows().abandonAll();
+        } finally {
+          rank.progress().exit();
+        }
+      }
+    } finally {
+      control.close();
+      observers.tell(Observer::left);
+      onRelease.run();
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.oriel.engine.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.oriel.ErrorHandler;
+import io.oriel.Group;
+import io.oriel.OrielException;
+import io.oriel.engine.wire.JobState;
+import io.oriel.spi.Call;
+import io.oriel.spi.CallObserver;
+import io.oriel.spi.Observer;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way in and out of every call on one window or communicator. Any thread, without the lock.
+ *
+ * <pre>{@code
+ * long started = calls.enter(call);
+ * try {
+ *   ...
+ * } catch (OrielException e) {
+ *   throw calls.failed(call, e);
+ * }
+ * calls.leave(call, peer, bytes, started);
+ * }</pre>
+ */
+public final class Calls {
+  private static final long UNTIMED = Long.MIN_VALUE;
+
+  private final String kind;
+  private final Group group;
+  private final int rank;
+  private final JobState job;
+  private final Observers observers;
+  private final BiFunction<Observer, String, CallObserver> opener;
+
+  private volatile String name;
+  private volatile ErrorHandler handler = ErrorHandler.THROW;
+  private volatile @Nullable CallObserver observer;
+
+  /** The opener asks an observer for its view of the subject under a name. */
+  public Calls(
+      String kind,
+      String name,
+      Group group,
+      int rank,
+      JobState job,
+      Observers observers,
+      BiFunction<Observer, String, CallObserver> opener) {
+    this.kind = kind;
+    this.name = name;
+    this.group = group;
+    this.rank = rank;
+    this.job = job;
+    this.observers = observers;
+    this.opener = opener;
+    this.observer = observers.open(each -> opener.apply(each, name));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public synchronized void rename(String newName) {
+    name = requireNonNull(newName, "name");
+    closed();
+    observer = observers.open(each -> opener.apply(each, newName));
+  }
+
+  public ErrorHandler handler() {
+    return handler;
+  }
+
+  public void setHandler(ErrorHandler newHandler) {
+    handler = requireNonNull(newHandler, "handler");
+  }
+
+  public long enter(Call call) {
+    CallObserver watching = observer;
+    return watching != null && watching.entering(call) ? System.nanoTime() : UNTIMED;
+  }
+
+  /** The peer is a rank of the subject, or {@link CallObserver#NO_PEER}. */
+  public void leave(Call call, int peer, long bytes, long started) {
+    CallObserver watching = observer;
+    if (watching != null) {
+      watching.completed(
+          call,
+          peer < 0 ? CallObserver.NO_PEER : group.worldRank(peer),
+          bytes,
+          started == UNTIMED ? -1 : System.nanoTime() - started);
+    }
+  }
+
+  /** A call that may allocate. */
+  public <T> T get(Call call, int peer, long bytes, Supplier<T> body) {
+    long started = enter(call);
+    T result;
+    try {
+      result = body.get();
+    } catch (OrielException e) {
+      throw failed(call, e);
+    }
+    leave(call, peer, bytes, started);
+    return result;
+  }
+
+  public <T> T get(Call call, Supplier<T> body) {
+    return get(call, CallObserver.NO_PEER, 0, body);
+  }
+
+  public void run(Call call, int peer, long bytes, Runnable body) {
+    get(
+        call,
+        peer,
+        bytes,
+        () -> {
+          body.run();
+          return call;
+        });
+  }
+
+  public void run(Call call, Runnable body) {
+    run(call, CallObserver.NO_PEER, 0, body);
+  }
+
+  /** Says where the error happened, tells observers and the handler, and returns what to throw. */
+  public OrielException failed(Call call, OrielException cause) {
+    OrielException error =
+        new OrielException(
+            cause.errorClass(),
+            "%s on %s \"%s\" at rank %d: %s"
+                .formatted(call.methodName(), kind, name, rank, cause.getMessage()),
+            cause.getCause());
+    CallObserver watching = observer;
+    if (watching != null) {
+      watching.failed(call, error);
+    }
+    ErrorHandler inForce = handler;
+    if (inForce.equals(ErrorHandler.ABORT)) {
+      job.fail(group.worldRank(rank), "its error handler aborted on " + error.getMessage());
+    }
+    inForce.handle(error);
+    return error;
+  }
+
+  public void lockContended() {
+    CallObserver watching = observer;
+    if (watching != null) {
+      watching.lockContended();
+    }
+  }
+
+  public void closed() {
+    CallObserver watching = observer;
+    if (watching != null) {
+      watching.closed();
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.oriel.engine.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.oriel.Buffer;
+import java.lang.foreign.MemorySegment;
+
+/** Copies between strided and packed memory. */
+public final class Packing {
+  private Packing() {}
+
+  /** The selected bytes, end to end: a view if they lie so already, otherwise a copy. */
+  public static MemorySegment packed(Buffer buffer) {
+    if (isPacked(buffer)) {
+      return view(buffer);
+    }
+    MemorySegment packed = Segments.temporary(buffer.bytes());
+    transfer(buffer, packed, true);
+    return packed;
+  }
+
+  public static boolean isPacked(Buffer buffer) {
+    return buffer.bytes() == 0 || buffer.type().map().isDense();
+  }
+
+  /** The selection of a packed buffer. */
+  public static MemorySegment view(Buffer buffer) {
+    return buffer.memory().asSlice(buffer.bytes() == 0 ? 0 : buffer.offset(), buffer.bytes());
+  }
+
+  /** Fills as much of the buffer as there are packed bytes. */
+  public static void unpack(MemorySegment packed, Buffer buffer) {
+    transfer(buffer, packed, false);
+  }
+
+  /** A single word is the commonest transfer, and far cheaper than a general copy. */
+  public static void copy(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long bytes) {
+    if (bytes == Long.BYTES) {
+      to.set(JAVA_LONG_UNALIGNED, toOffset, from.get(JAVA_LONG_UNALIGNED, fromOffset));
+    } else {
+      MemorySegment.copy(from, fromOffset, to, toOffset, bytes);
+    }
+  }
+
+  public static void copyStrided(
+      MemorySegment from,
+      long fromOffset,
+      long fromStride,
+      MemorySegment to,
+      long toOffset,
+      long toStride,
+      long length,
+      long pieces) {
+    if (length == Long.BYTES) {
+      for (long i = 0; i < pieces; i++) {
+        long value = from.get(JAVA_LONG_UNALIGNED, fromOffset + i * fromStride);
+        to.set(JAVA_LONG_UNALIGNED, toOffset + i * toStride, value);
+      }
+    } else {
+      for (long i = 0; i < pieces; i++) {
+        MemorySegment.copy(from, fromOffset + i * fromStride, to, toOffset + i * toStride, length);
+      }
+    }
+  }
+
+  private static void transfer(Buffer buffer, MemorySegment packed, boolean pack) {
+    if (packed.byteSize() == 0) {
+      return;
+    }
+    BlockCursor cursor = BlockCursor.over(buffer);
+    for (long done = 0; done < packed.byteSize(); ) {
+      long left = packed.byteSize() - done;
+      long length = Math.min(cursor.length(), left);
+      long pieces = Math.min(cursor.pieces(length), left / length);
+      long stride = cursor.stride(length);
+      if (pack) {
+        copyStrided(buffer.memory(), cursor.offset(), stride, packed, done, length, length, pieces);
+      } else {
+        copyStrided(packed, done, length, buffer.memory(), cursor.offset(), stride, length, pieces);
+      }
+      cursor.advance(length, pieces);
+      done += length * pieces;
+    }
+  }
+}

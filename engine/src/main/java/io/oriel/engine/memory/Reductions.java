@@ -1,0 +1,111 @@
+package io.oriel.engine.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import io.oriel.Datatype;
+import io.oriel.Element;
+import io.oriel.ErrorClass;
+import io.oriel.Op;
+import io.oriel.OrielException;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.Stream;
+
+/** Applies an operation to arrays of elements, at any alignment. Nothing here is atomic. */
+public final class Reductions {
+  private Reductions() {}
+
+  /** The one element of the type, if the operation is defined on it. */
+  public static Element elementFor(Op op, Datatype type) {
+    Element element = type.map().element();
+    if (element == null) {
+      throw new OrielException(
+          ErrorClass.TYPE,
+          "%s is not made of one predefined type, as %s needs".formatted(type, op));
+    }
+    checkDefined(op, element);
+    return element;
+  }
+
+  public static void checkDefined(Op op, Element element) {
+    if (!element.supports(op)) {
+      throw new OrielException(
+          ErrorClass.OP,
+          "%s is not defined on %s, which takes %s"
+              .formatted(op, element, Stream.of(Op.values()).filter(element::supports).toList()));
+    }
+  }
+
+  /** Combines the source into the target. */
+  public static void apply(
+      Op op,
+      Element element,
+      MemorySegment target,
+      long offset,
+      MemorySegment source,
+      long sourceOffset,
+      long bytes) {
+    if (op == Op.NO_OP) {
+      return;
+    }
+    if (op == Op.REPLACE) {
+      MemorySegment.copy(source, sourceOffset, target, offset, bytes);
+    } else if (op == Op.SUM && element == Element.DOUBLE) {
+      sumDoubles(target, offset, source, sourceOffset, bytes);
+    } else if (element.isPair()) {
+      for (long at = 0; at < bytes; at += element.bytes()) {
+        locate(op, element, target, offset + at, source, sourceOffset + at);
+      }
+    } else {
+      for (long at = 0; at < bytes; at += element.bytes()) {
+        long operand = Scalars.load(element, source, sourceOffset + at);
+        Scalars.fetchAndOp(op, element, target, offset + at, operand);
+      }
+    }
+  }
+
+  private static void sumDoubles(
+      MemorySegment target, long offset, MemorySegment source, long sourceOffset, long bytes) {
+    for (long at = 0; at < bytes; at += Double.BYTES) {
+      double sum =
+          target.get(JAVA_DOUBLE_UNALIGNED, offset + at)
+              + source.get(JAVA_DOUBLE_UNALIGNED, sourceOffset + at);
+      target.set(JAVA_DOUBLE_UNALIGNED, offset + at, sum);
+    }
+  }
+
+  private static void locate(
+      Op op, Element pair, MemorySegment target, long at, MemorySegment source, long from) {
+    Element value =
+        switch (pair) {
+          case SHORT_INT -> Element.SHORT;
+          case INT_INT -> Element.INT;
+          case FLOAT_INT -> Element.FLOAT;
+          case LONG_INT -> Element.LONG;
+          default -> Element.DOUBLE;
+        };
+    long offered = Scalars.load(value, source, from);
+    int order = compare(value, offered, Scalars.load(value, target, at));
+    int indexOffset = pair.bytes() / 2;
+    int index = source.get(JAVA_INT_UNALIGNED, from + indexOffset);
+    boolean wins =
+        order == 0
+            ? index < target.get(JAVA_INT_UNALIGNED, at + indexOffset)
+            : (order < 0) == (op == Op.MINLOC);
+    if (wins) {
+      Scalars.store(value, target, at, offered);
+      target.set(JAVA_INT_UNALIGNED, at + indexOffset, index);
+    }
+  }
+
+  /** Adding zero makes -0.0 equal to 0.0, as it is to MPI. NaN is the greatest value. */
+  private static int compare(Element value, long a, long b) {
+    return switch (value) {
+      case FLOAT ->
+          Float.compare(Float.intBitsToFloat((int) a) + 0f, Float.intBitsToFloat((int) b) + 0f);
+      case DOUBLE ->
+          Double.compare(Double.longBitsToDouble(a) + 0d, Double.longBitsToDouble(b) + 0d);
+      default -> Long.compare(a, b);
+    };
+  }
+}

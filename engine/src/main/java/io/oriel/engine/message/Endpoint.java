@@ -1,0 +1,172 @@
+package io.oriel.engine.message;
+
+import io.oriel.ErrorClass;
+import io.oriel.Group;
+import io.oriel.OrielException;
+import io.oriel.engine.call.Operation;
+import io.oriel.engine.wire.Lane;
+import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Routes;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** One mailbox of a group, with the way to its twins on the other ranks. Without the lock. */
+public final class Endpoint {
+  private final Messenger messenger;
+  private final Progress progress;
+  private final Routes routes;
+  private final Group group;
+  private final int rank;
+  private final int[] contexts;
+  private final boolean collective;
+  private final Lane[] lanes;
+
+  /** The contexts are each rank's id for this one. The result carries the user's messages. */
+  public Endpoint(
+      Messenger messenger,
+      Progress progress,
+      Routes routes,
+      Group group,
+      int rank,
+      int[] contexts) {
+    this(messenger, progress, routes, group, rank, contexts, false);
+  }
+
+  private Endpoint(
+      Messenger messenger,
+      Progress progress,
+      Routes routes,
+      Group group,
+      int rank,
+      int[] contexts,
+      boolean collective) {
+    this.messenger = messenger;
+    this.progress = progress;
+    this.routes = routes;
+    this.group = group;
+    this.rank = rank;
+    this.contexts = contexts;
+    this.collective = collective;
+    this.lanes = routes.to(group);
+  }
+
+  public int rank() {
+    return rank;
+  }
+
+  public int size() {
+    return group.size();
+  }
+
+  public Group group() {
+    return group;
+  }
+
+  public int context() {
+    return contexts[rank];
+  }
+
+  Endpoint forCollectives() {
+    return new Endpoint(messenger, progress, routes, group, rank, contexts, true);
+  }
+
+  Lane[] lanes() {
+    return lanes;
+  }
+
+  void send(int destination, int tag, MemorySegment data) {
+    progress.enter();
+    try {
+      await(start(destination, tag, data, true));
+    } finally {
+      progress.exit();
+    }
+  }
+
+  Operation isend(int destination, int tag, MemorySegment data) {
+    progress.enter();
+    try {
+      return start(destination, tag, data, false);
+    } finally {
+      progress.exit();
+    }
+  }
+
+  /** Posts the receive, or gives it a message that a probe took. */
+  void receive(Reception receive, @Nullable Arrival probed, boolean wait) {
+    progress.enter();
+    try {
+      post(receive, probed);
+      if (wait) {
+        await(receive);
+      }
+    } finally {
+      progress.exit();
+    }
+  }
+
+  void exchange(int destination, int tag, MemorySegment data, Reception receive) {
+    progress.enter();
+    try {
+      post(receive, null);
+      await(start(destination, tag, data, true));
+      await(receive);
+    } finally {
+      progress.exit();
+    }
+  }
+
+  @Nullable Arrival probe(int source, int tag, boolean wait, boolean take) {
+    progress.enter();
+    try {
+      Mailbox mailbox = mailbox();
+      if (wait) {
+        progress.await(lanes, () -> mailbox.find(source, tag) != null);
+      } else if (mailbox.find(source, tag) == null) {
+        progress.drive(lanes);
+      }
+      Arrival arrival = mailbox.find(source, tag);
+      if (arrival != null && take) {
+        mailbox.remove(arrival);
+      }
+      return arrival;
+    } finally {
+      progress.exit();
+    }
+  }
+
+  private Operation start(int destination, int tag, MemorySegment data, boolean blocking) {
+    int peer = group.worldRank(destination);
+    int mailbox = Messenger.mailboxId(contexts[destination], collective);
+    return messenger.send(routes.to(peer).channel(peer), mailbox, rank, tag, data, blocking);
+  }
+
+  private void post(Reception receive, @Nullable Arrival probed) {
+    Arrival arrival = probed;
+    if (arrival == null) {
+      Mailbox mailbox = mailbox();
+      arrival = mailbox.find(receive.source, receive.tag);
+      if (arrival == null) {
+        mailbox.post(receive);
+        return;
+      }
+      mailbox.remove(arrival);
+    }
+    messenger.deliver(arrival, receive);
+    arrival.channel.push();
+  }
+
+  private void await(Operation operation) {
+    if (!operation.isDone()) {
+      progress.await(lanes, operation::isDone);
+    }
+  }
+
+  private Mailbox mailbox() {
+    Mailbox mailbox = messenger.mailbox(Messenger.mailboxId(contexts[rank], collective));
+    if (mailbox == null || mailbox.isClosed()) {
+      throw new OrielException(ErrorClass.COMM, "it has been freed");
+    }
+    return mailbox;
+  }
+}

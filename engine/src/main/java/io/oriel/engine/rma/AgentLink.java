@@ -1,0 +1,176 @@
+package io.oriel.engine.rma;
+
+import io.oriel.LockMode;
+import io.oriel.engine.memory.Segments;
+import io.oriel.engine.wire.Channel;
+import io.oriel.engine.wire.Frame;
+import io.oriel.engine.wire.FrameType;
+import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.engine.wire.MalformedFrameException;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+
+/**
+ * An origin's traffic with one target's agent. The agent acts and answers in order, so any answer
+ * shows that everything sent before its request has taken effect.
+ */
+final class AgentLink {
+  /** The credit for an answer that the target may have to queue, apart from any copied data. */
+  static final int ANSWER_COST = 64;
+
+  private static final class Awaited {
+    MemorySegment result = Segments.EMPTY;
+    long offset;
+    long bytes;
+    int cost;
+  }
+
+  final Channel channel;
+
+  private final Peers peers;
+  private final int id;
+  private final LockOrder lockOrder;
+  private final ArrayDeque<Awaited> awaited = new ArrayDeque<>(2);
+  private final ArrayDeque<Awaited> spare = new ArrayDeque<>(2);
+  private final Runnable answer = this::answered;
+
+  private long asked;
+  private long answered;
+
+  /** Whether something has been sent that no request for an answer has followed. */
+  private boolean unconfirmed;
+
+  private boolean ungranted;
+  private int deferredBytes;
+
+  AgentLink(Peers peers, int target, LockOrder lockOrder) {
+    this.peers = peers;
+    this.channel = peers.channel(target);
+    this.id = peers.id(target);
+    this.lockOrder = lockOrder;
+  }
+
+  /** Waits until a frame may follow. Then build its payload, and {@link #tell} or {@link #ask}. */
+  void reserve(int payloadBytes, int cost) {
+    if (ungranted) {
+      deferredBytes += Frame.HEADER_BYTES + payloadBytes + cost;
+      if (deferredBytes > Requests.DEFERRED_BYTES) {
+        awaitGrant();
+      }
+    }
+    channel.reserve(payloadBytes, cost);
+  }
+
+  void tell(int kind, int payloadBytes, long offset, long extra) {
+    channel.append(kind, payloadBytes, id, peers.rank(), offset, extra);
+    unconfirmed = true;
+  }
+
+  /** Returns the mark at which the answer is in the result. */
+  long ask(
+      int kind,
+      int payloadBytes,
+      long offset,
+      MemorySegment result,
+      long resultOffset,
+      long bytes,
+      int cost) {
+    Awaited next = spare.isEmpty() ? new Awaited() : spare.pop();
+    next.result = result;
+    next.offset = resultOffset;
+    next.bytes = bytes;
+    next.cost = cost;
+    awaited.add(next);
+    channel.append(kind, payloadBytes, id, peers.rank(), offset, bytes);
+    unconfirmed = false;
+    return ++asked;
+  }
+
+  void stream(long offset, MemorySegment source, long sourceOffset, long bytes) {
+    awaitGrant();
+    channel.stream(FrameType.PUT.plain(), id, peers.rank(), offset, source, sourceOffset, bytes);
+    unconfirmed = true;
+  }
+
+  void lock(LockMode mode, boolean mayDefer) {
+    channel.reserve(0, 0);
+    tell(FrameType.LOCK.with(mode == LockMode.EXCLUSIVE ? 1 : 0), 0, 0, 0);
+    ungranted = true;
+    deferredBytes = 0;
+    if (mayDefer) {
+      lockOrder.defer(this);
+    } else {
+      awaitGrant();
+    }
+  }
+
+  void unlock() {
+    await(askForNothing(FrameType.UNLOCK));
+  }
+
+  void awaitGrant() {
+    if (ungranted) {
+      if (asked == answered) {
+        askForNothing(FrameType.FLUSH);
+      }
+      for (long idle = IdlePolicy.BUSY; ungranted; ) {
+        idle = peers.step(idle);
+      }
+    }
+  }
+
+  /** The mark at which all results so far are here. */
+  long localMark() {
+    return asked;
+  }
+
+  /** The mark at which everything so far has taken effect. It may send a request. */
+  long remoteMark() {
+    return unconfirmed ? askForNothing(FrameType.FLUSH) : asked;
+  }
+
+  boolean hasReached(long mark) {
+    return answered >= mark;
+  }
+
+  boolean isQuiet() {
+    return !unconfirmed && answered == asked;
+  }
+
+  void await(long mark) {
+    for (long idle = IdlePolicy.BUSY; answered < mark; ) {
+      idle = peers.step(idle);
+    }
+  }
+
+  void onReply(Frame frame) {
+    Awaited oldest = awaited.peek();
+    long offset = frame.offset();
+    if (oldest == null || offset < 0 || frame.length() > oldest.bytes - offset) {
+      throw new MalformedFrameException("REPLY at " + offset + " matches no request");
+    }
+    if (ungranted) {
+      ungranted = false;
+      lockOrder.granted(this);
+    }
+    if (oldest.bytes == 0 || (frame.detail() & Requests.NO_DATA) != 0) {
+      answered();
+    } else {
+      boolean last = offset + frame.length() == oldest.bytes;
+      frame.deliver(oldest.result, oldest.offset + offset, last ? answer : null);
+    }
+  }
+
+  private long askForNothing(FrameType type) {
+    channel.reserve(0, ANSWER_COST);
+    return ask(type.plain(), 0, 0, Segments.EMPTY, 0, 0, ANSWER_COST);
+  }
+
+  private void answered() {
+    Awaited oldest = awaited.remove();
+    channel.replyArrived(oldest.cost);
+    oldest.result = Segments.EMPTY;
+    spare.push(oldest);
+    answered++;
+  }
+}

@@ -1,0 +1,216 @@
+package io.oriel.engine.rma;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.oriel.Element;
+import io.oriel.Op;
+import io.oriel.engine.call.Operation;
+import io.oriel.engine.memory.Packing;
+import io.oriel.engine.memory.Reductions;
+import io.oriel.engine.memory.Scalars;
+import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.engine.wire.Progress;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One-sided access to memory that this process maps: transfers are copies, safe without the lock.
+ *
+ * <p>Aligned 64-bit integers are updated by CPU atomics. Every other element is updated under the
+ * spin lock of the stripe in which it starts, so one element never meets both mechanisms, and
+ * distant ranges do not wait for each other.
+ */
+public final class MappedComponent extends TicketLocking {
+  private static final VarHandle WORD = JAVA_LONG.varHandle();
+  private static final int STRIPE_BYTES = 4096;
+  private static final int STRIPES = 59;
+  private static final int CACHE_LINE = 64;
+
+  private final MemorySegment[] controls;
+  private final MemorySegment[] memories;
+
+  public MappedComponent(Progress progress, MemorySegment[] controls, MemorySegment[] memories) {
+    super(progress);
+    this.controls = controls;
+    this.memories = memories;
+  }
+
+  public MemorySegment memory(int rank) {
+    return memories[rank];
+  }
+
+  @Override
+  public boolean isImmediate() {
+    return true;
+  }
+
+  @Override
+  public void put(int target, long offset, MemorySegment source, long sourceOffset, long bytes) {
+    Packing.copy(source, sourceOffset, memories[target], offset, bytes);
+  }
+
+  @Override
+  public void putStrided(
+      int target,
+      long offset,
+      long stride,
+      MemorySegment source,
+      long sourceOffset,
+      long sourceStride,
+      long length,
+      long pieces) {
+    Packing.copyStrided(
+        source, sourceOffset, sourceStride, memories[target], offset, stride, length, pieces);
+  }
+
+  @Override
+  public void get(int target, long offset, MemorySegment result, long resultOffset, long bytes) {
+    Packing.copy(memories[target], offset, result, resultOffset, bytes);
+  }
+
+  @Override
+  public void accumulate(
+      int target,
+      long offset,
+      Op op,
+      Element element,
+      MemorySegment source,
+      long sourceOffset,
+      @Nullable MemorySegment result,
+      long resultOffset,
+      long bytes) {
+    MemorySegment memory = memories[target];
+    if (Scalars.isAtomicWord(element, memory.address() + offset)) {
+      for (long done = 0; done < bytes; done += Long.BYTES) {
+        long operand = op == Op.NO_OP ? 0 : source.get(JAVA_LONG_UNALIGNED, sourceOffset + done);
+        long old = update(memory, offset + done, op, element, operand);
+        if (result != null) {
+          result.set(JAVA_LONG_UNALIGNED, resultOffset + done, old);
+        }
+      }
+      return;
+    }
+    for (long done = 0; done < bytes; ) {
+      long at = offset + done;
+      long toBoundary = STRIPE_BYTES - (at & (STRIPE_BYTES - 1));
+      long length = Math.min(bytes - done, (toBoundary + element.bytes() - 1) & -element.bytes());
+      long stripe = lockStripe(target, at);
+      try {
+        if (result != null) {
+          MemorySegment.copy(memory, at, result, resultOffset + done, length);
+        }
+        Reductions.apply(op, element, memory, at, source, sourceOffset + done, length);
+      } finally {
+        unlockStripe(target, stripe);
+      }
+      done += length;
+    }
+  }
+
+  @Override
+  public long fetchAndOp(int target, long offset, Op op, Element element, long operand) {
+    MemorySegment memory = memories[target];
+    if (Scalars.isAtomicWord(element, memory.address() + offset)) {
+      return update(memory, offset, op, element, operand);
+    }
+    long stripe = lockStripe(target, offset);
+    long old = Scalars.fetchAndOp(op, element, memory, offset, operand);
+    unlockStripe(target, stripe);
+    return old;
+  }
+
+  @Override
+  public long compareAndSwap(
+      int target, long offset, Element element, long expected, long replacement) {
+    MemorySegment memory = memories[target];
+    if (Scalars.isAtomicWord(element, memory.address() + offset)) {
+      return (long) WORD.compareAndExchange(memory, offset, expected, replacement);
+    }
+    long stripe = lockStripe(target, offset);
+    long old = Scalars.compareAndSwap(element, memory, offset, expected, replacement);
+    unlockStripe(target, stripe);
+    return old;
+  }
+
+  @Override
+  public void flush(int target) {
+    VarHandle.fullFence();
+  }
+
+  @Override
+  public void flushAll() {
+    VarHandle.fullFence();
+  }
+
+  /** Keeps the compiler from merging the gets of a polling loop. */
+  @Override
+  public void flushLocal(int target) {
+    VarHandle.acquireFence();
+  }
+
+  @Override
+  public void flushLocalAll() {
+    VarHandle.acquireFence();
+  }
+
+  @Override
+  public Operation track(int target) {
+    return Operation.DONE;
+  }
+
+  /** Links publish their bytes with a release store, which earlier stores cannot pass. */
+  @Override
+  public boolean precedesSignals() {
+    return true;
+  }
+
+  @Override
+  long takeTicket(int target, long amount) {
+    long ticket = (long) WORD.getAndAdd(controls[target], REQUESTED, amount);
+    releasedAtEntry = readReleased(target);
+    return ticket;
+  }
+
+  @Override
+  long readReleased(int target) {
+    return (long) WORD.getAcquire(controls[target], RELEASED);
+  }
+
+  @Override
+  void release(int target, long amount) {
+    long _ = (long) WORD.getAndAdd(controls[target], RELEASED, amount);
+  }
+
+  private static long update(
+      MemorySegment memory, long offset, Op op, Element element, long operand) {
+    if (op == Op.SUM) {
+      return (long) WORD.getAndAdd(memory, offset, operand);
+    }
+    long old = (long) WORD.getVolatile(memory, offset);
+    while (op != Op.NO_OP) {
+      long next = Scalars.combine(op, element, old, operand);
+      long seen = (long) WORD.compareAndExchange(memory, offset, old, next);
+      if (seen == old) {
+        break;
+      }
+      old = seen;
+    }
+    return old;
+  }
+
+  /** Returns the lock's word. If its holder has died, the job's failure ends the wait. */
+  private long lockStripe(int target, long offset) {
+    long word = FIRST_FREE_WORD + (offset / STRIPE_BYTES) % STRIPES * CACHE_LINE;
+    long idle = IdlePolicy.BUSY;
+    while (!WORD.compareAndSet(controls[target], word, 0L, 1L)) {
+      idle = progress.pauseUnlocked(idle);
+    }
+    return word;
+  }
+
+  private void unlockStripe(int target, long word) {
+    WORD.setRelease(controls[target], word, 0L);
+  }
+}

@@ -1,0 +1,258 @@
+package io.oriel.engine.rma;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.oriel.Element;
+import io.oriel.ErrorClass;
+import io.oriel.LockMode;
+import io.oriel.Op;
+import io.oriel.OrielException;
+import io.oriel.engine.call.Operation;
+import io.oriel.engine.memory.Packing;
+import io.oriel.engine.memory.Scalars;
+import io.oriel.engine.wire.Channel;
+import io.oriel.engine.wire.Frame;
+import io.oriel.engine.wire.FrameType;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** One-sided access by frames to the target's {@link Agent}. */
+public final class MessageComponent implements Component {
+  /** Strided pieces up to this size share frames. */
+  private static final int PACKED_PIECE_BYTES = 1 << 10;
+
+  private final Peers peers;
+  private final LockOrder lockOrder;
+  private final Scratch scratch;
+  private final boolean dynamic;
+  private final @Nullable AgentLink[] links;
+  private final RankSet used;
+
+  private boolean contended;
+  private @Nullable String refusal;
+
+  public MessageComponent(Peers peers, LockOrder lockOrder, Scratch scratch, boolean dynamic) {
+    this.peers = peers;
+    this.lockOrder = lockOrder;
+    this.scratch = scratch;
+    this.dynamic = dynamic;
+    this.links = new AgentLink[peers.size()];
+    this.used = new RankSet(peers.size());
+  }
+
+  @Override
+  public void put(int target, long offset, MemorySegment source, long sourceOffset, long bytes) {
+    AgentLink link = link(target);
+    if (bytes > Frame.MAX_WHOLE_BYTES) {
+      link.stream(offset, source, sourceOffset, bytes);
+    } else {
+      link.reserve((int) bytes, 0);
+      link.channel.copyPayload(source, sourceOffset, (int) bytes);
+      link.tell(FrameType.PUT.plain(), (int) bytes, offset, 0);
+    }
+    used.add(target);
+  }
+
+  @Override
+  public void putStrided(
+      int target,
+      long offset,
+      long stride,
+      MemorySegment source,
+      long sourceOffset,
+      long sourceStride,
+      long length,
+      long pieces) {
+    if (length > PACKED_PIECE_BYTES || dynamic) {
+      Component.super.putStrided(
+          target, offset, stride, source, sourceOffset, sourceStride, length, pieces);
+      return;
+    }
+    AgentLink link = link(target);
+    Channel channel = link.channel;
+    for (long done = 0; done < pieces; ) {
+      long count = Math.min(pieces - done, Frame.MAX_WHOLE_BYTES / length);
+      int bytes = (int) (count * length);
+      link.reserve(bytes, 0);
+      long from = sourceOffset + done * sourceStride;
+      long to = channel.payloadOffset();
+      Packing.copyStrided(source, from, sourceStride, channel.payload(), to, length, length, count);
+      link.tell(FrameType.PUT_STRIDED.with((int) length), bytes, offset + done * stride, stride);
+      done += count;
+    }
+    used.add(target);
+  }
+
+  @Override
+  public void get(int target, long offset, MemorySegment result, long resultOffset, long bytes) {
+    AgentLink link = link(target);
+    link.reserve(0, AgentLink.ANSWER_COST);
+    link.ask(FrameType.GET.plain(), 0, offset, result, resultOffset, bytes, AgentLink.ANSWER_COST);
+    used.add(target);
+  }
+
+  @Override
+  public void accumulate(
+      int target,
+      long offset,
+      Op op,
+      Element element,
+      MemorySegment source,
+      long sourceOffset,
+      @Nullable MemorySegment result,
+      long resultOffset,
+      long bytes) {
+    AgentLink link = link(target);
+    int detail = Requests.detail(op, element);
+    for (long done = 0; done < bytes; done += Frame.MAX_WHOLE_BYTES) {
+      int length = (int) Math.min(bytes - done, Frame.MAX_WHOLE_BYTES);
+      int payload = op == Op.NO_OP ? 0 : length;
+      int cost = result == null ? 0 : AgentLink.ANSWER_COST + length;
+      link.reserve(payload, cost);
+      if (payload > 0) {
+        link.channel.copyPayload(source, sourceOffset + done, payload);
+      }
+      if (result == null) {
+        link.tell(FrameType.ACCUMULATE.with(detail), payload, offset + done, 0);
+      } else {
+        int kind = FrameType.GET_ACCUMULATE.with(detail);
+        link.ask(kind, payload, offset + done, result, resultOffset + done, length, cost);
+      }
+    }
+    used.add(target);
+  }
+
+  @Override
+  public long fetchAndOp(int target, long offset, Op op, Element element, long operand) {
+    AgentLink link = link(target);
+    int payload = op == Op.NO_OP ? 0 : element.bytes();
+    link.reserve(element.bytes(), AgentLink.ANSWER_COST);
+    Scalars.store(element, link.channel.payload(), link.channel.payloadOffset(), operand);
+    int kind = FrameType.GET_ACCUMULATE.with(Requests.detail(op, element));
+    return fetch(link, kind, payload, offset, element);
+  }
+
+  @Override
+  public long compareAndSwap(
+      int target, long offset, Element element, long expected, long replacement) {
+    AgentLink link = link(target);
+    link.reserve(2 * Long.BYTES, AgentLink.ANSWER_COST);
+    long at = link.channel.payloadOffset();
+    link.channel.payload().set(JAVA_LONG_UNALIGNED, at, expected);
+    link.channel.payload().set(JAVA_LONG_UNALIGNED, at + Long.BYTES, replacement);
+    int kind = FrameType.COMPARE_AND_SWAP.with(Requests.detail(Op.REPLACE, element));
+    return fetch(link, kind, 2 * Long.BYTES, offset, element);
+  }
+
+  @Override
+  public void flush(int target) {
+    AgentLink link = links[target];
+    if (link != null) {
+      link.await(link.remoteMark());
+    }
+  }
+
+  @Override
+  public void flushAll() {
+    // Asking all targets first lets their round trips overlap.
+    for (int i = 0; i < used.size(); i++) {
+      link(used.get(i)).remoteMark();
+    }
+    // Another thread's flushAll may clear the set meanwhile, but only if every link is quiet.
+    for (int i = 0; i < used.size(); i++) {
+      flush(used.get(i));
+    }
+    for (int i = 0; i < used.size(); i++) {
+      if (!link(used.get(i)).isQuiet()) {
+        return;
+      }
+    }
+    used.clear();
+  }
+
+  @Override
+  public void flushLocal(int target) {
+    AgentLink link = links[target];
+    if (link != null) {
+      link.await(link.localMark());
+    }
+  }
+
+  @Override
+  public void flushLocalAll() {
+    for (int i = 0; i < used.size(); i++) {
+      flushLocal(used.get(i));
+    }
+  }
+
+  @Override
+  public Operation track(int target) {
+    AgentLink link = links[target];
+    if (link == null) {
+      return Operation.DONE;
+    }
+    long mark = link.localMark();
+    link.channel.push();
+    return () -> link.hasReached(mark);
+  }
+
+  @Override
+  public void lock(int target, LockMode mode, boolean mayDefer) {
+    link(target).lock(mode, mayDefer);
+    used.add(target);
+  }
+
+  @Override
+  public void unlock(int target, LockMode mode) {
+    link(target).unlock();
+  }
+
+  @Override
+  public boolean takeContended() {
+    boolean was = contended;
+    contended = false;
+    return was;
+  }
+
+  /** A dynamic window's refusals come back only in answers. */
+  @Override
+  public boolean precedesSignals() {
+    return !dynamic;
+  }
+
+  @Override
+  public void checkRefused() {
+    String what = refusal;
+    if (what != null) {
+      refusal = null;
+      throw new OrielException(ErrorClass.RMA_RANGE, what);
+    }
+  }
+
+  void onReply(int target, Frame frame) {
+    contended |= (frame.detail() & Requests.CONTENDED) != 0;
+    if ((frame.detail() & Requests.OUT_OF_RANGE) != 0) {
+      refusal =
+          "an access at offset %d does not lie within one region attached at rank %d"
+              .formatted(frame.extra(), target);
+    }
+    link(target).onReply(frame);
+  }
+
+  private long fetch(AgentLink link, int kind, int payload, long offset, Element element) {
+    MemorySegment old = scratch.take();
+    link.await(link.ask(kind, payload, offset, old, 0, element.bytes(), AgentLink.ANSWER_COST));
+    long bits = Scalars.load(element, old, 0);
+    scratch.give(old);
+    return bits;
+  }
+
+  private AgentLink link(int target) {
+    AgentLink link = links[target];
+    if (link == null) {
+      link = new AgentLink(peers, target, lockOrder);
+      links[target] = link;
+    }
+    return link;
+  }
+}

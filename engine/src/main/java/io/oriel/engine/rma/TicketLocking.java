@@ -1,0 +1,85 @@
+package io.oriel.engine.rma;
+
+import io.oriel.LockMode;
+import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.engine.wire.Progress;
+
+/**
+ * A fair lock made of two of the target's control words. A writer adds 1 and a reader 2^32: to
+ * REQUESTED for a ticket, and to RELEASED when done. A writer enters when everything before its
+ * ticket is released, a reader when the writers are. Both words overflow alike, so need no reset.
+ */
+public abstract class TicketLocking implements Component {
+  /** The size of a rank's control words, zeroed at first. Hot words have their own cache lines. */
+  public static final int CONTROL_BYTES = 4096;
+
+  static final long REQUESTED = 0;
+  static final long RELEASED = 128;
+
+  /** Where a subclass's own words start. */
+  static final long FIRST_FREE_WORD = 256;
+
+  private static final int MAX_PAUSES = 8;
+
+  final Progress progress;
+
+  /** What RELEASED held just after the ticket that {@link #takeTicket} last returned. */
+  long releasedAtEntry;
+
+  private boolean contended;
+
+  TicketLocking(Progress progress) {
+    this.progress = progress;
+  }
+
+  abstract long takeTicket(int target, long amount);
+
+  abstract long readReleased(int target);
+
+  /** Completes all operations on the target, and then adds to RELEASED. */
+  abstract void release(int target, long amount);
+
+  @Override
+  public final void lock(int target, LockMode mode, boolean mayDefer) {
+    long ticket = takeTicket(target, amount(mode));
+    long released = releasedAtEntry;
+    if (!admits(mode, ticket, released)) {
+      queue(target, mode, ticket, released);
+    }
+  }
+
+  @Override
+  public final void unlock(int target, LockMode mode) {
+    release(target, amount(mode));
+  }
+
+  @Override
+  public final boolean takeContended() {
+    boolean was = contended;
+    contended = false;
+    return was;
+  }
+
+  /** Polls less often from further back, and sleeps only while the queue stands still. */
+  private void queue(int target, LockMode mode, long ticket, long firstSeen) {
+    long idle = IdlePolicy.BUSY;
+    for (long released = firstSeen; !admits(mode, ticket, released); ) {
+      int writersAhead = (int) (ticket - released);
+      for (int i = Math.clamp(writersAhead, 1, MAX_PAUSES); i > 0; i--) {
+        idle = progress.pause(idle);
+      }
+      long before = released;
+      released = readReleased(target);
+      idle = released == before ? idle : IdlePolicy.BUSY;
+    }
+    contended = true;
+  }
+
+  private static long amount(LockMode mode) {
+    return mode == LockMode.EXCLUSIVE ? 1 : 1L << Integer.SIZE;
+  }
+
+  private static boolean admits(LockMode mode, long ticket, long released) {
+    return mode == LockMode.EXCLUSIVE ? released == ticket : (int) released == (int) ticket;
+  }
+}

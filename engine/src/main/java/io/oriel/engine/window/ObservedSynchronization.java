@@ -1,0 +1,301 @@
+package io.oriel.engine.window;
+
+import static java.util.Objects.requireNonNull;
+
+import io.oriel.Assertion;
+import io.oriel.Epoch;
+import io.oriel.Group;
+import io.oriel.LockMode;
+import io.oriel.OrielException;
+import io.oriel.Synchronization;
+import io.oriel.engine.call.Calls;
+import io.oriel.engine.call.Futures;
+import io.oriel.engine.rma.Component;
+import io.oriel.engine.rma.Peers;
+import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.spi.Call;
+import io.oriel.spi.CallObserver;
+import java.lang.invoke.VarHandle;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Each synchronisation call on its way through the observers. None allocates. */
+abstract class ObservedSynchronization extends ObservedAccess implements Synchronization {
+  private static final int ALL = CallObserver.NO_PEER;
+
+  /** A change of epoch, under the lock. The lambdas capture nothing, so each exists once. */
+  @FunctionalInterface
+  private interface Change {
+    void apply(Epochs epochs, int target, Group group, int assertions);
+  }
+
+  final Gate gate;
+  final Bounds bounds;
+  final Epochs epochs;
+
+  private final Component component;
+  private final IdlePolicy idlePolicy;
+  private final @Nullable Epoch[] lockEpochs;
+  private final Epoch lockAllEpoch;
+  private final Epoch startEpoch;
+
+  ObservedSynchronization(
+      Calls calls,
+      Peers peers,
+      Component component,
+      Gate gate,
+      Bounds bounds,
+      Epochs epochs,
+      Futures futures) {
+    super(calls, new Transfers(gate, bounds, epochs, component), peers.lane(), futures);
+    this.component = component;
+    this.gate = gate;
+    this.bounds = bounds;
+    this.epochs = epochs;
+    this.idlePolicy = peers.progress().policy();
+    this.lockEpochs = new Epoch[peers.size()];
+    this.lockAllEpoch = ending(epochs::isLockedAll, this::unlockAll);
+    this.startEpoch = ending(epochs::isStarted, this::complete);
+  }
+
+  @Override
+  public final void fence() {
+    fence(Assertions.NONE);
+  }
+
+  @Override
+  public final void fence(Assertion... assertions) {
+    fence(Assertions.of(assertions));
+  }
+
+  private void fence(int assertions) {
+    change(Call.FENCE, ALL, Group.EMPTY, assertions, (open, _, _, bits) -> open.fence(bits));
+  }
+
+  @Override
+  public final Epoch lock(int target, LockMode mode) {
+    return lock(target, mode, Assertions.NONE);
+  }
+
+  @Override
+  public final Epoch lock(int target, LockMode mode, Assertion... assertions) {
+    return lock(target, mode, Assertions.of(assertions));
+  }
+
+  private Epoch lock(int target, LockMode mode, int assertions) {
+    Change lock =
+        requireNonNull(mode, "mode") == LockMode.EXCLUSIVE
+            ? (open, rank, _, bits) -> open.lock(rank, LockMode.EXCLUSIVE, bits)
+            : (open, rank, _, bits) -> open.lock(rank, LockMode.SHARED, bits);
+    change(Call.LOCK, target, Group.EMPTY, assertions, lock);
+    Epoch epoch = lockEpochs[target];
+    if (epoch == null) {
+      epoch = ending(() -> epochs.isLocked(target), () -> unlock(target));
+      lockEpochs[target] = epoch;
+    }
+    return epoch;
+  }
+
+  @Override
+  public final void unlock(int target) {
+    change(Call.UNLOCK, target, Group.EMPTY, 0, (open, rank, _, _) -> open.unlock(rank));
+  }
+
+  @Override
+  public final Epoch lockAll() {
+    return lockAll(Assertions.NONE);
+  }
+
+  @Override
+  public final Epoch lockAll(Assertion... assertions) {
+    return lockAll(Assertions.of(assertions));
+  }
+
+  private Epoch lockAll(int assertions) {
+    change(Call.LOCK_ALL, ALL, Group.EMPTY, assertions, (open, _, _, bits) -> open.lockAll(bits));
+    return lockAllEpoch;
+  }
+
+  @Override
+  public final void unlockAll() {
+    change(Call.UNLOCK_ALL, ALL, Group.EMPTY, 0, (open, _, _, _) -> open.unlockAll());
+  }
+
+  @Override
+  public final void flush(int target) {
+    flush(Call.FLUSH, target, true);
+  }
+
+  @Override
+  public final void flushLocal(int target) {
+    flush(Call.FLUSH_LOCAL, target, false);
+  }
+
+  private void flush(Call call, int target, boolean remote) {
+    long started = calls.enter(call);
+    try {
+      gate.checkOpen();
+      bounds.checkRank(target);
+      gate.enterForTransfer();
+      try {
+        epochs.checkLocked(target);
+        if (remote) {
+          component.flush(target);
+        } else {
+          component.flushLocal(target);
+        }
+        component.checkRefused();
+      } finally {
+        gate.exitTransfer();
+      }
+    } catch (OrielException e) {
+      throw calls.failed(call, e);
+    }
+    calls.leave(call, target, 0, started);
+  }
+
+  @Override
+  public final void flushAll() {
+    flushAll(Call.FLUSH_ALL, true);
+  }
+
+  @Override
+  public final void flushLocalAll() {
+    flushAll(Call.FLUSH_LOCAL_ALL, false);
+  }
+
+  private void flushAll(Call call, boolean remote) {
+    long started = calls.enter(call);
+    try {
+      gate.checkOpen();
+      gate.enterForTransfer();
+      try {
+        epochs.checkAnyLocked();
+        if (remote) {
+          component.flushAll();
+        } else {
+          component.flushLocalAll();
+        }
+        component.checkRefused();
+      } finally {
+        gate.exitTransfer();
+      }
+    } catch (OrielException e) {
+      throw calls.failed(call, e);
+    }
+    calls.leave(call, ALL, 0, started);
+  }
+
+  @Override
+  public final void sync() {
+    long started = calls.enter(Call.SYNC);
+    try {
+      gate.checkOpen();
+    } catch (OrielException e) {
+      throw calls.failed(Call.SYNC, e);
+    }
+    VarHandle.fullFence();
+    calls.leave(Call.SYNC, ALL, 0, started);
+    idlePolicy.missed();
+  }
+
+  @Override
+  public final void post(Group origins) {
+    post(origins, Assertions.NONE);
+  }
+
+  @Override
+  public final void post(Group origins, Assertion... assertions) {
+    post(origins, Assertions.of(assertions));
+  }
+
+  private void post(Group origins, int assertions) {
+    change(Call.POST, ALL, origins, assertions, (open, _, group, bits) -> open.post(group, bits));
+  }
+
+  @Override
+  public final Epoch start(Group targets) {
+    return start(targets, Assertions.NONE);
+  }
+
+  @Override
+  public final Epoch start(Group targets, Assertion... assertions) {
+    return start(targets, Assertions.of(assertions));
+  }
+
+  private Epoch start(Group targets, int assertions) {
+    change(Call.START, ALL, targets, assertions, (open, _, group, bits) -> open.start(group, bits));
+    return startEpoch;
+  }
+
+  @Override
+  public final void complete() {
+    change(Call.COMPLETE, ALL, Group.EMPTY, 0, (open, _, _, _) -> open.complete());
+  }
+
+  @Override
+  public final void await() {
+    endExposure(Call.AWAIT);
+  }
+
+  @Override
+  public final boolean test() {
+    boolean ended = endExposure(Call.TEST);
+    if (!ended) {
+      idlePolicy.missed();
+    }
+    return ended;
+  }
+
+  private boolean endExposure(Call call) {
+    long started = calls.enter(call);
+    boolean ended;
+    try {
+      gate.enter();
+      try {
+        ended = epochs.endExposure(call == Call.AWAIT);
+      } finally {
+        gate.exit();
+      }
+    } catch (OrielException e) {
+      throw calls.failed(call, e);
+    }
+    calls.leave(call, ALL, 0, started);
+    return ended;
+  }
+
+  private void change(Call call, int target, Group group, int assertions, Change change) {
+    long started = calls.enter(call);
+    boolean contended;
+    try {
+      gate.enter();
+      try {
+        if (call == Call.LOCK || call == Call.UNLOCK) {
+          bounds.checkRank(target);
+        }
+        change.apply(epochs, target, group, assertions);
+        // A call that opens an epoch must not throw once it has.
+        if (call != Call.LOCK && call != Call.LOCK_ALL && call != Call.POST && call != Call.START) {
+          component.checkRefused();
+        }
+        contended = component.takeContended();
+      } finally {
+        gate.exit();
+      }
+    } catch (OrielException e) {
+      throw calls.failed(call, e);
+    }
+    if (contended) {
+      calls.lockContended();
+    }
+    calls.leave(call, target, 0, started);
+  }
+
+  private static Epoch ending(BooleanSupplier isOpen, Runnable end) {
+    return () -> {
+      if (isOpen.getAsBoolean()) {
+        end.run();
+      }
+    };
+  }
+}

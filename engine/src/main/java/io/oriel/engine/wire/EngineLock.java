@@ -1,0 +1,58 @@
+package io.oriel.engine.wire;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The one lock over a rank's engine state and transports. Uncontended, it costs one CAS and one
+ * release store. It is not reentrant, and its holder never blocks or runs a user's code.
+ */
+public final class EngineLock {
+  private static final int SPINS = 64;
+  private static final int YIELDS = 64;
+  private static final long NAP_NANOS = 20_000;
+
+  private final AtomicBoolean held = new AtomicBoolean();
+
+  /** Contenders sleep here, so that only one of them polls. */
+  private final ReentrantLock turnstile = new ReentrantLock();
+
+  public void lock() {
+    if (!tryLock()) {
+      contend();
+    }
+  }
+
+  public void unlock() {
+    held.setRelease(false);
+  }
+
+  boolean tryLock() {
+    return held.compareAndSet(false, true);
+  }
+
+  /** Lets a waiting contender have a turn. The caller's view of engine state is stale after it. */
+  void share() {
+    if (turnstile.isLocked()) {
+      unlock();
+      contend();
+    }
+  }
+
+  private void contend() {
+    turnstile.lock();
+    try {
+      for (int tries = 0; held.get() || !tryLock(); tries++) {
+        if (tries < SPINS) {
+          Thread.onSpinWait();
+        } else if (tries < SPINS + YIELDS) {
+          IdlePolicy.yieldCore();
+        } else {
+          IdlePolicy.sleep(NAP_NANOS);
+        }
+      }
+    } finally {
+      turnstile.unlock();
+    }
+  }
+}

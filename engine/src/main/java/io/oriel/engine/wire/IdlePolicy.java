@@ -1,0 +1,84 @@
+package io.oriel.engine.wire;
+
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * How a thread waits: it spins, then yields, then sleeps. A wait's whole state is one long, so
+ * waiting allocates nothing: {@link #BUSY} after any progress, then a count of spins, then the time
+ * at which the count ran out. Safe from any thread.
+ */
+public final class IdlePolicy {
+  public static final long BUSY = 0;
+
+  /** The state of a wait that should sleep at once. */
+  static final long DROWSY = -1;
+
+  private static final long COUNTED_SPINS = 64;
+  private static final long SHORTEST_NAP_NANOS = 50_000;
+  private static final long LONGEST_NAP_NANOS = 5_000_000;
+
+  /** What to do next. */
+  enum Phase {
+    SPIN,
+    YIELD,
+    SLEEP
+  }
+
+  private final long clockOrigin = System.nanoTime() - COUNTED_SPINS - 1;
+  private final boolean crowded;
+  private final long yieldNanos;
+
+  /** With more ranks than cores, spinning only delays the rank that is waited for. */
+  public IdlePolicy(int ranksOnHost) {
+    crowded = ranksOnHost > Runtime.getRuntime().availableProcessors();
+    yieldNanos = crowded ? 500_000 : 2_000_000;
+  }
+
+  /** The state after one more fruitless poll. */
+  long next(long state) {
+    if (state == DROWSY || state > COUNTED_SPINS) {
+      return state;
+    }
+    return state < COUNTED_SPINS && !crowded ? state + 1 : clock();
+  }
+
+  Phase phase(long state) {
+    if (state == DROWSY) {
+      return Phase.SLEEP;
+    }
+    if (state <= COUNTED_SPINS) {
+      return Phase.SPIN;
+    }
+    return clock() - state < yieldNanos ? Phase.YIELD : Phase.SLEEP;
+  }
+
+  /** How long to sleep between polls of memory, whose changes wake nobody. */
+  long napNanos(long state) {
+    return Math.clamp((clock() - state) / 64, SHORTEST_NAP_NANOS, LONGEST_NAP_NANOS);
+  }
+
+  /** After a user's poll that found nothing, which is probably one turn of a loop. */
+  public void missed() {
+    if (crowded || Thread.currentThread().isVirtual()) {
+      yieldCore();
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler taking the hint.
+  static void yieldCore() {
+    Thread.yield();
+  }
+
+  /** Parks, whatever the interrupt flag, which it keeps. It may return early. */
+  static void sleep(long nanos) {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(nanos);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private long clock() {
+    return System.nanoTime() - clockOrigin;
+  }
+}
