@@ -23,6 +23,11 @@
     </dependency>
     <dependency>
       <groupId>io.oriel</groupId>
+      <artifactId>oriel-transport-shm</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.oriel</groupId>
       <artifactId>oriel-transport-tcp</artifactId>
       <version>${project.version}</version>
     </dependency>
