@@ -85,13 +85,8 @@ public record Fabric(String transport, long seed, long variation) {
 
   /** What the job threw, or null. */
   Throwable failureOf(int ranks, IntFunction<JobOptions> options, Job.Body body) {
-    SimulatedNetwork network =
-        new SimulatedNetwork(transport, Objects.hash(seed, variation, ranks));
-    IntFunction<JobOptions> complete =
-        rank -> {
-          JobOptions chosen = options.apply(rank).withTransport(transport);
-          return isSimulated() ? chosen.with(network) : chosen;
-        };
+    SimulatedNetwork network = network(ranks);
+    IntFunction<JobOptions> complete = rank -> options(options.apply(rank), network);
     Throwable failure = outcome(() -> Job.runInProcess(ranks, complete, body));
     if (failure == null && !network.misuses().isEmpty()) {
       return new AssertionError("the transport seam was misused: " + network.misuses());
@@ -116,6 +111,14 @@ public record Fabric(String transport, long seed, long variation) {
       Thread.currentThread().interrupt();
       return e;
     }
+  }
+
+  SimulatedNetwork network(int ranks) {
+    return new SimulatedNetwork(transport, Objects.hash(seed, variation, ranks));
+  }
+
+  JobOptions options(JobOptions given, SimulatedNetwork network) {
+    return (isSimulated() ? given.with(network) : given).withTransport(transport);
   }
 
   Window allocate(Communicator world, long bytes) {

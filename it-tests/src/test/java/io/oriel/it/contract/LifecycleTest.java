@@ -18,6 +18,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.oriel.Communicator;
 import io.oriel.Epoch;
 import io.oriel.ErrorClass;
+import io.oriel.Job;
 import io.oriel.JobOptions;
 import io.oriel.Op;
 import io.oriel.OrielException;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** How windows and jobs end, in good order and otherwise. */
 class LifecycleTest {
@@ -250,5 +252,27 @@ class LifecycleTest {
             });
     assertThat(failure).hasCauseInstanceOf(InterruptedException.class);
     assertThat(Fabric.outcome(() -> assertThat(catchThrowable(ended::await)).isNull())).isNull();
+  }
+
+  @Contract
+  void aProcessOnItsOwnJoinsFinishesAndAbortsExplicitly(Fabric fabric) {
+    Supplier<Job> join = () -> Job.join(fabric.options(JobOptions.defaults(), fabric.network(1)));
+    Runnable twoJobs =
+        () -> {
+          Job first = join.get();
+          assertThat(first.world().size()).isOne();
+          refused(ErrorClass.OTHER, () -> join.get().finish());
+          fabric.allocate(first.world(), 8);
+          first.finish();
+          first.abort(new IllegalStateException("too late"));
+          refused(ErrorClass.OTHER, () -> first.world().barrier());
+
+          Job second = join.get();
+          Communicator world = second.world();
+          second.abort(new IllegalStateException("out of cheese"));
+          second.abort(new IllegalStateException("again"));
+          refused(ErrorClass.PROC_FAILED, world::barrier, "rank 0 failed", "out of cheese");
+        };
+    assertThat(Fabric.outcome(twoJobs)).isNull();
   }
 }

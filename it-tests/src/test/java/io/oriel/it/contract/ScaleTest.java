@@ -26,6 +26,7 @@ import io.oriel.Op;
 import io.oriel.Window;
 import io.oriel.spi.Observer;
 import io.oriel.spi.RankInfo;
+import io.oriel.spi.Setting;
 import io.oriel.spi.Statistic;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -146,6 +147,23 @@ class ScaleTest {
         assertThat(thread.join(Duration.ofSeconds(10))).as("%s has ended", thread).isTrue();
       }
     }
+  }
+
+  @Contract
+  void aRegistrationLimitOnOneRankIsNamedOnAllAndBindsOnlyVerbs(Fabric fabric) {
+    String limit = Setting.RDMA_MAX_REGISTERED.variable();
+    long bytes = 32 << 20;
+    fabric.run(
+        2,
+        rank -> rank == 1 ? JobOptions.defaults().withSetting(limit, "16m") : JobOptions.defaults(),
+        world -> {
+          if (fabric.transport().equals("rdma")) {
+            refused(ErrorClass.NO_MEM, () -> world.allocateWindow(bytes), "rank 1", limit);
+          } else {
+            touch(world, fabric.allocate(world, bytes));
+          }
+          touch(world, fabric.allocate(world, 8));
+        });
   }
 
   private static void churn(Fabric fabric, Communicator world, int live, int passing) {

@@ -16,6 +16,7 @@ final class Pipe {
   private final Deque<Packet> inFlight = new ArrayDeque<>();
   private final Deque<ByteBuffer> arrived = new ArrayDeque<>();
   private int room;
+  private long writes;
 
   Pipe(Weather weather, SimulatedTransport sender, SimulatedTransport receiver) {
     this.weather = weather;
@@ -36,6 +37,7 @@ final class Pipe {
     MemorySegment.copy(head, 0, MemorySegment.ofArray(bytes), 0, ofHead);
     MemorySegment.copy(body, 0, MemorySegment.ofArray(bytes), ofHead, taken - ofHead);
     room -= taken;
+    writes++;
     inFlight.add(new Packet(weather.soon(), ByteBuffer.wrap(bytes)));
     if (taken < offered) {
       gate.tookPrefix();
@@ -69,6 +71,10 @@ final class Pipe {
   /** Also true, now and then, of a pipe that has nothing. */
   boolean seemsReadable() {
     return isReadable() || (!inFlight.isEmpty() && weather.oneIn(50));
+  }
+
+  long writes() {
+    return writes;
   }
 
   boolean isReadable() {

@@ -27,6 +27,9 @@ public final class SimulatedNetwork implements TransportProvider {
 
   final ReentrantLock lock = new ReentrantLock();
 
+  long posts;
+  long polls;
+
   private final String name;
   private final long seed;
   private final Map<Integer, SimulatedTransport> transports = new HashMap<>();
@@ -71,6 +74,10 @@ public final class SimulatedNetwork implements TransportProvider {
     SimulatedTransport transport = new SimulatedTransport(this, context, name.equals(MEMORY));
     locked(() -> transports.put(context.rank(), transport));
     return transport;
+  }
+
+  long linkWrites(int from, int to) {
+    return locked(() -> from == to ? 0 : pipe(from, to).writes());
   }
 
   void checkRegister(int rank) throws UnavailableException {

@@ -216,6 +216,7 @@ final class SimulatedQueue implements RemoteQueue {
     held.forEach(operation -> operation.due = weather.soon());
     travelling.addAll(held);
     held.clear();
+    network.posts++;
     origin.reschedule();
     return true;
   }

@@ -93,6 +93,7 @@ final class SimulatedTransport implements Transport {
     boolean progressed =
         use(
             () -> {
+              network.polls++;
               advance();
               inbound.forEach(
                   (peer, pipe) -> {
