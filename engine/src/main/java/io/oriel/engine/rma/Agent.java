@@ -4,7 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.oriel.Element;
+import io.oriel.ErrorClass;
 import io.oriel.Op;
+import io.oriel.OrielException;
 import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Reductions;
 import io.oriel.engine.memory.Scalars;
@@ -178,6 +180,11 @@ public final class Agent {
     if (extent == null) {
       origin.replyFlags |= Requests.OUT_OF_RANGE;
       origin.refusedOffset = frame.offset();
+    } else if (!extent.memory.scope().isAlive()) {
+      throw new OrielException(
+          ErrorClass.BUFFER,
+          "it closed the arena under window \"%s\", which must stay open until free or detach returns"
+              .formatted(peers.windowName()));
     }
     return extent;
   }

@@ -8,6 +8,7 @@ import io.oriel.engine.wire.Progress;
 
 /** The ranks of a window, and the way to their agents. */
 public final class Peers {
+  private final String windowName;
   private final Group group;
   private final int rank;
   private final int[] ids;
@@ -15,7 +16,8 @@ public final class Peers {
   private final Progress progress;
 
   /** The ids are each rank's for this window. */
-  public Peers(Group group, int rank, int[] ids, Lane lane, Progress progress) {
+  public Peers(String windowName, Group group, int rank, int[] ids, Lane lane, Progress progress) {
+    this.windowName = windowName;
     this.group = group;
     this.rank = rank;
     this.ids = ids;
@@ -41,6 +43,11 @@ public final class Peers {
 
   public Progress progress() {
     return progress;
+  }
+
+  /** As it was created. */
+  String windowName() {
+    return windowName;
   }
 
   int id(int peer) {

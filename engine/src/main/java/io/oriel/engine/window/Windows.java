@@ -105,7 +105,7 @@ public final class Windows {
               .toList();
       Plan plan = new Plan(flavor, ranks, given, new Hints(options.info()), members);
       Map<String, String> refusals = new LinkedHashMap<>();
-      Placement placement = place(life, plan, agreement, refusals);
+      Placement placement = place(life, plan, options.name(), agreement, refusals);
       reportFallback(plan, options.name(), placement, refusals, observers);
       EngineWindow window = assemble(plan, options.name(), placement, refusals, observers);
       life.window = window;
@@ -171,15 +171,16 @@ public final class Windows {
         shared.routes.reachingAll(group).stream().map(Lane::name).toList());
   }
 
-  private Placement place(Life life, Plan plan, Agreement agreement, Map<String, String> refusals) {
+  private Placement place(
+      Life life, Plan plan, String name, Agreement agreement, Map<String, String> refusals) {
     for (Candidate candidate : candidates) {
       switch (candidate) {
-        case Candidate.Refused(String name, String reason) -> refusals.put(name, reason);
+        case Candidate.Refused refused -> refusals.put(refused.name(), refused.reason());
         case Candidate.Open open when !reachesAll(plan, open.name()) ->
             refusals.put(open.name(), "it does not reach all of the window's ranks");
         case Candidate.Open(Lane lane, Optional<MappedMemory> mapped) -> {
           int[] ids = plan.each(Plan.Member::id);
-          Peers peers = new Peers(plan.group(), plan.rank(), ids, lane, progress);
+          Peers peers = new Peers(name, plan.group(), plan.rank(), ids, lane, progress);
           Placer placer = new Placer(plan, peers, agreement, life.holdings, shared, life::end);
           try {
             if (plan.flavor() != Flavor.SHARED) {

@@ -1,5 +1,8 @@
 package io.oriel.engine.wire;
 
+import static java.util.Objects.requireNonNull;
+
+import io.oriel.OrielException;
 import io.oriel.spi.Link;
 import io.oriel.spi.Statistic;
 import io.oriel.spi.Transport;
@@ -177,13 +180,15 @@ public final class Lane {
   void fail(Throwable cause) {
     if (cause instanceof MalformedFrameException) {
       progress.job().fail(pollingPeer, "it sent a malformed frame: " + cause.getMessage());
+    } else if (cause instanceof OrielException) {
+      progress.job().fail(rank, requireNonNull(cause.getMessage()));
+    } else if (cause instanceof IllegalStateException) {
+      progress
+          .job()
+          .fail(rank, "it closed an arena that an unfinished operation was using (" + cause + ")");
     } else {
-      LOG.debug("progress on {} failed", name, cause);
-      String what =
-          cause instanceof IllegalStateException && String.valueOf(cause).contains("closed")
-              ? "an arena was closed while a window or an unfinished operation was using its memory"
-              : "its progress on " + name + " threw " + cause;
-      progress.job().fail(rank, what);
+      LOG.error("progress on {} failed", name, cause);
+      progress.job().fail(rank, "its progress on " + name + " threw " + cause);
     }
   }
 
