@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What decides whether two processes can map each other's memory, and how much of it. */
 final class Host {
@@ -13,6 +14,8 @@ final class Host {
   private static final Path SELF = Path.of("/proc/self");
   private static final Path CGROUPS = Path.of("/sys/fs/cgroup");
 
+  private static volatile @Nullable String identity;
+
   private Host() {}
 
   /**
@@ -20,6 +23,15 @@ final class Host {
    * have their own /dev/shm count as different hosts.
    */
   static String identity() throws UnavailableException {
+    String known = identity;
+    if (known == null) {
+      known = readIdentity();
+      identity = known;
+    }
+    return known;
+  }
+
+  private static String readIdentity() throws UnavailableException {
     if (!Syscall.isSupported()) {
       throw new UnavailableException(
           "shared memory needs Linux on x86-64 or aarch64; use the tcp transport");
