@@ -6,6 +6,7 @@ import io.oriel.ErrorClass;
 import io.oriel.Flavor;
 import io.oriel.OrielException;
 import io.oriel.WindowOptions;
+import io.oriel.engine.memory.NativeMemory;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.rma.Agent;
 import io.oriel.engine.rma.Component;
@@ -214,14 +215,7 @@ final class Placer {
 
   private void allocate() {
     if (plan.flavor() == Flavor.ALLOCATED) {
-      long bytes = plan.bytes(plan.rank());
-      try {
-        local = holdings.arena().allocate(bytes, 64);
-      } catch (OutOfMemoryError | IllegalArgumentException e) {
-        throw new OrielException(
-            ErrorClass.NO_MEM,
-            bytes + " bytes cannot be allocated; check the host's free memory and ulimit -v");
-      }
+      local = NativeMemory.allocate(plan.bytes(plan.rank()), holdings.arena());
     }
   }
 
