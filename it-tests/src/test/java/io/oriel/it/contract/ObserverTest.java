@@ -29,6 +29,7 @@ import io.oriel.spi.RankInfo;
 import io.oriel.spi.WindowInfo;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
@@ -216,6 +217,7 @@ class ObserverTest {
     List<Recorder> all = recorders(2);
     RuntimeException cause = new IllegalStateException("the end");
     AtomicBoolean asking = new AtomicBoolean();
+    CountDownLatch unlocked = new CountDownLatch(1);
     Throwable failure =
         fabric.failureOf(
             2,
@@ -228,6 +230,7 @@ class ObserverTest {
                   eventually(asking::get);
                   Thread.sleep(scaled(300, 1500));
                 }
+                unlocked.countDown();
                 world.recv(1, 0, zeros(0));
               }
               world.barrier();
@@ -236,6 +239,7 @@ class ObserverTest {
                 window.put(0, 0, longs(1));
               }
               window.setName("renamed");
+              unlocked.await();
               throw cause;
             });
     assertThat(failure).isSameAs(cause);

@@ -78,7 +78,9 @@ class SimulatedNetworkTest {
     Thread.sleep(10);
     near.poll(_ -> {});
     assertThat(word.get(JAVA_LONG, 0)).isZero();
-    drive(near::arm);
+    while (!near.arm()) {
+      near.poll(_ -> {});
+    }
     queue.submit();
     near.await();
     assertThat(word.get(JAVA_LONG, 0)).isEqualTo(7);
