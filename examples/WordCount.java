@@ -19,6 +19,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -132,7 +133,9 @@ public class WordCount {
   }
 
   private void countChunk(String chunk) {
-    for (Matcher words = WORD.matcher(chunk); words.find(); ) {
+    // An accent that is stored apart from its letter would end the word.
+    Matcher words = WORD.matcher(Normalizer.normalize(chunk, Normalizer.Form.NFC));
+    while (words.find()) {
       ownCounts.merge(words.group().toLowerCase(Locale.ROOT), 1L, Long::sum);
     }
     invalidCharacters += chunk.chars().filter(character -> character == 0xFFFD).count();
