@@ -26,8 +26,11 @@ class FailuresTest {
     failures.threw(2, new Thrown(at(1), Kind.PROGRAM, "early\n\tat two\n"));
     assertThat(failures.explanation())
         .hasValue(
-            "oriel: rank 2 (first of 2 alike) failed: early\n\tat two\n"
-                + "oriel: then rank 0 failed: late\n");
+            """
+            oriel: rank 2 (first of 2 alike) failed: early
+            \tat two
+            oriel: then rank 0 failed: late
+            """);
   }
 
   @Test
