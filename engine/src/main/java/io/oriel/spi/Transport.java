@@ -35,7 +35,8 @@ public interface Transport extends AutoCloseable {
    * to read, on every poll until they are read; naming one that has none is harmless. The callback
    * reads and writes links, and may use remote queues.
    *
-   * @return whether a connection was made or a remote operation completed
+   * @return whether, since the last poll, a connection was made, a remote operation completed, or a
+   *     queue that refused work got room. Sleeping callers are woken only then.
    */
   boolean poll(IntConsumer readable);
 
