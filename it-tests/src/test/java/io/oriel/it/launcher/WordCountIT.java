@@ -39,7 +39,8 @@ class WordCountIT {
   @Test
   void countsLettersOfAnyScriptAndWordsOfAnyLengthInAnyLocale() throws Exception {
     String longWord = "𐐨é".repeat(20_000);
-    String text = "\uFEFFIt ÉTÉ\r\ne\u0301té—日本語 it's " + longWord + " 42 𐐀 𐐨 " + longWord + " Aa BB";
+    String text =
+        "\uFEFFIt ÉTÉ\r\ne\u0301té—日本語 it's " + longWord + " 42 𐐀 𐐨 " + longWord + " Aa BB";
     ProcessBuilder command = count(5, Files.writeString(directory.resolve("t"), text).toString());
     command.environment().put("JAVA_OPTS", "-Duser.language=tr -Dstdout.encoding=US-ASCII");
     assertThat(Oriel.output(command).lines())
