@@ -27,7 +27,9 @@ public final class SimulatedNetwork implements TransportProvider {
 
   final ReentrantLock lock = new ReentrantLock();
 
-  long posts;
+  /** Posts to a queue that had nothing in flight. */
+  long roundTrips;
+
   long polls;
 
   private final String name;

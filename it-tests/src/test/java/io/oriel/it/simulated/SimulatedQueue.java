@@ -213,10 +213,12 @@ final class SimulatedQueue implements RemoteQueue {
     if (held.isEmpty()) {
       return false;
     }
+    if (queued - completed == held.size()) {
+      network.roundTrips++;
+    }
     held.forEach(operation -> operation.due = weather.soon());
     travelling.addAll(held);
     held.clear();
-    network.posts++;
     origin.reschedule();
     return true;
   }

@@ -72,7 +72,7 @@ class TrafficTest {
   void aStridedTransferIsNotARoundTripPerBlock(String form) {
     int blocks = 4000;
     SimulatedNetwork network = new SimulatedNetwork(form, seed);
-    LongSupplier trips = () -> network.linkWrites(0, 1) + network.locked(() -> network.posts);
+    LongSupplier trips = () -> network.linkWrites(0, 1) + network.locked(() -> network.roundTrips);
     run(
         network,
         2,
