@@ -4,14 +4,16 @@ package io.oriel.it.simulated;
 final class Gate {
   private final Weather weather;
   private final SimulatedTransport owner;
+  private final Runnable onRoom;
   private boolean dialled;
   private boolean connected;
   private boolean refusedWork;
   private long opensAt = Weather.NEVER;
 
-  Gate(Weather weather, SimulatedTransport owner) {
+  Gate(Weather weather, SimulatedTransport owner, Runnable onRoom) {
     this.weather = weather;
     this.owner = owner;
+    this.onRoom = onRoom;
   }
 
   boolean admits(boolean hasRoom) {
@@ -37,12 +39,12 @@ final class Gate {
       opensAt = Weather.NEVER;
       if (!connected) {
         connected = true;
-        owner.connectionMade();
+        owner.progressed();
       }
     }
     if (refusedWork && hasRoom && opensAt == Weather.NEVER) {
       refusedWork = false;
-      owner.roomMade();
+      onRoom.run();
     }
     return opensAt;
   }

@@ -22,7 +22,7 @@ final class Pipe {
     this.weather = weather;
     this.sender = sender;
     this.receiver = receiver;
-    this.gate = new Gate(weather, sender);
+    this.gate = new Gate(weather, sender, sender::roomMade);
     this.room = weather.oneOf(20_000, 150_000, 1 << 20);
   }
 

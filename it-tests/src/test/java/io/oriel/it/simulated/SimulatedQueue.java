@@ -51,7 +51,7 @@ final class SimulatedQueue implements RemoteQueue {
     this.origin = origin;
     this.target = target;
     this.weather = weather;
-    this.gate = new Gate(weather, origin);
+    this.gate = new Gate(weather, origin, origin::progressed);
     this.depth = weather.oneOf(4, 32, 256);
   }
 

@@ -28,7 +28,7 @@ final class SimulatedTransport implements Transport {
   private boolean closed;
   private boolean happenedSinceArm;
   private boolean roomSinceArm;
-  private boolean connectedSincePoll;
+  private boolean progressedSincePoll;
   private boolean woken;
 
   SimulatedTransport(SimulatedNetwork network, TransportContext context, boolean offersMemory) {
@@ -101,9 +101,9 @@ final class SimulatedTransport implements Transport {
                       peers.add(peer);
                     }
                   });
-              boolean connected = connectedSincePoll;
-              connectedSincePoll = false;
-              return memory.storeResults() || connected;
+              boolean any = memory.storeResults() || progressedSincePoll;
+              progressedSincePoll = false;
+              return any;
             });
     memory.reportFault();
     peers.forEach(readable::accept);
@@ -117,7 +117,7 @@ final class SimulatedTransport implements Transport {
           advance();
           boolean hasWork =
               roomSinceArm
-                  || connectedSincePoll
+                  || progressedSincePoll
                   || memory.needsPoll()
                   || inbound.values().stream().anyMatch(Pipe::isReadable);
           roomSinceArm = false;
@@ -200,13 +200,15 @@ final class SimulatedTransport implements Transport {
     changed.signalAll();
   }
 
+  /** A link that refused work has room, which arm and await report but poll does not. */
   void roomMade() {
     roomSinceArm = true;
     happened();
   }
 
-  void connectionMade() {
-    connectedSincePoll = true;
+  /** A connection was made, or a queue that refused work has room: the next poll says so. */
+  void progressed() {
+    progressedSincePoll = true;
     happened();
   }
 
