@@ -1,15 +1,16 @@
 package io.oriel.it.rdma;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.oriel.it.support.Command;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import io.oriel.it.support.Command;
 
 /** Two machines, each with its own kernel and RDMA device, joined through the environment. */
 class CabledGuestsIT {
@@ -32,7 +33,8 @@ class CabledGuestsIT {
   @Test
   void tourRunsAcrossTheCable() throws Exception {
     List<String> tour = List.of(Command.ORIEL, "exec", "examples/Tour.java");
-    try (Command first = boot(0, tour); Command second = boot(1, tour)) {
+    try (Command first = boot(0, tour);
+        Command second = boot(1, tour)) {
       Command.Result result = first.await(Guest.LIMIT);
       assertThat(result.out()).as(result.err()).isEqualTo("tour ok on rdma\n");
       assertThat(result.status()).isZero();
@@ -43,7 +45,8 @@ class CabledGuestsIT {
   @Test
   void aHostThatVanishesEndsTheRetries() throws Exception {
     List<String> program = Guest.java(Programs.class.getName(), "outlive");
-    try (Command first = boot(0, program); Command second = boot(1, program)) {
+    try (Command first = boot(0, program);
+        Command second = boot(1, program)) {
       first.awaitOutput("working", Guest.LIMIT);
       second.process().destroy();
       Command.Result result = first.await(Guest.LIMIT);
@@ -55,7 +58,9 @@ class CabledGuestsIT {
   private Command boot(int rank, List<String> program) throws IOException {
     ProcessBuilder guest = Guest.emulated(Programs.asRank(rank, FIRST + ":7400", secret, program));
     guest.environment().put("SOFTROCE_ADDR", rank == 0 ? FIRST : "192.0.2.2");
-    guest.environment().put("SOFTROCE_LINK", (rank == 0 ? "listen:" : "connect:") + directory.resolve("cable"));
+    guest
+        .environment()
+        .put("SOFTROCE_LINK", (rank == 0 ? "listen:" : "connect:") + directory.resolve("cable"));
     guest.environment().put("SOFTROCE_MEM", "1024");
     return Command.start(guest);
   }

@@ -1,43 +1,44 @@
 package io.oriel.it.rdma;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
-import java.net.ServerSocket;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.lang.foreign.MemorySegment;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Set;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.stream.Collectors;
-import java.util.function.LongSupplier;
-import java.util.function.IntFunction;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
-import io.oriel.spi.Observer;
-import io.oriel.spi.RankInfo;
+
+import io.oriel.Epoch;
 import io.oriel.Job;
 import io.oriel.JobOptions;
-import io.oriel.Window;
-import io.oriel.Epoch;
 import io.oriel.LockMode;
 import io.oriel.Op;
 import io.oriel.OrielException;
+import io.oriel.Window;
+import io.oriel.it.support.Command;
+import io.oriel.spi.Observer;
+import io.oriel.spi.RankInfo;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import io.oriel.it.support.Command;
-import io.oriel.it.support.Needs;
-import java.util.regex.MatchResult;
-import java.util.function.Function;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole jobs over RDMA. Needs verbs. */
 class JobCases {
@@ -60,7 +61,8 @@ class JobCases {
         .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()))
         .forEach((word, count) -> expected.add(count + " " + word));
 
-    Command.Result counted = succeeds(Programs.launch(2, "rdma", "examples/WordCount.java", file.toString(), "--all"));
+    Command.Result counted =
+        succeeds(Programs.launch(2, "rdma", "examples/WordCount.java", file.toString(), "--all"));
     assertThat(counted.out().lines()).containsExactlyInAnyOrderElementsOf(expected);
   }
 
@@ -76,28 +78,37 @@ class JobCases {
   void oneRankThatCannotRegisterMovesAllToTcp(String cap) throws Exception {
     Command.Result job = succeeds(Programs.launchOwn(2, "rdma,tcp", "transport", cap));
     assertThat(job.out().lines()).containsExactly("tcp 7", "tcp 7");
-    assertThat(job.err().lines()).singleElement().asString().contains("rank 1", "cannot register", "ORIEL_RDMA_MAX_REGISTERED");
+    assertThat(job.err().lines())
+        .singleElement()
+        .asString()
+        .contains("rank 1", "cannot register", "ORIEL_RDMA_MAX_REGISTERED");
   }
 
   @Test
   void withRdmaAloneAWindowThatCannotBeRegisteredIsAnErrorOnEveryRank() {
     Set<Integer> refused = ConcurrentHashMap.newKeySet();
-    Job.runInProcess(3, capRankOne("4m"), world -> {
-      assertThatThrownBy(() -> world.allocateWindow(4 << 20))
-          .isInstanceOf(OrielException.class)
-          .hasMessageContainingAll("rank 1", "cannot register", "memlock");
-      refused.add(world.rank());
-    });
+    Job.runInProcess(
+        3,
+        capRankOne("4m"),
+        world -> {
+          assertThatThrownBy(() -> world.allocateWindow(4 << 20))
+              .isInstanceOf(OrielException.class)
+              .hasMessageContainingAll("rank 1", "cannot register", "memlock");
+          refused.add(world.rank());
+        });
     assertThat(refused).hasSize(3);
   }
 
   @Test
-  void withRdmaAloneARankThatCannotOpenItIsAnErrorOnEveryRank(@TempDir Path directory) throws Exception {
+  void withRdmaAloneARankThatCannotOpenItIsAnErrorOnEveryRank(@TempDir Path directory)
+      throws Exception {
     Path secret = Programs.newSecret(directory);
     List<String> program = Guest.java(Programs.class.getName(), "transport", "1m");
     String coordinator = "127.0.0.1:" + freePort();
-    try (Command first = Command.start(new ProcessBuilder(Programs.asRank(0, coordinator, secret, program)));
-        Command second = Command.start(new ProcessBuilder(Programs.asRank(1, coordinator, secret, program)))) {
+    try (Command first =
+            Command.start(new ProcessBuilder(Programs.asRank(0, coordinator, secret, program)));
+        Command second =
+            Command.start(new ProcessBuilder(Programs.asRank(1, coordinator, secret, program)))) {
       for (Command rank : List.of(first, second)) {
         Command.Result result = rank.await(Guest.LIMIT);
         assertThat(result.status()).isNotZero();
@@ -120,36 +131,49 @@ class JobCases {
   @Test
   void callsCostFewWorkRequests() {
     AtomicReference<RankInfo> origin = new AtomicReference<>();
-    Observer observer = new Observer() {
-      @Override
-      public boolean joined(RankInfo rank) {
-        origin.set(rank);
-        return false;
-      }
-    };
+    Observer observer =
+        new Observer() {
+          @Override
+          public boolean joined(RankInfo rank) {
+            origin.set(rank);
+            return false;
+          }
+        };
     JobOptions rdma = JobOptions.defaults().withTransport("rdma");
-    Job.runInProcess(2, rank -> rank == 0 ? rdma.with(observer) : rdma, world -> {
-      try (Window window = world.allocateWindow(16)) {
-        if (world.rank() == 0) {
-          countRequests(window, () -> Ranks.sum(origin.get().statistics(), "verbs.work.requests"));
-        }
-        world.barrier();
-      }
-    });
+    Job.runInProcess(
+        2,
+        rank -> rank == 0 ? rdma.with(observer) : rdma,
+        world -> {
+          try (Window window = world.allocateWindow(16)) {
+            if (world.rank() == 0) {
+              countRequests(
+                  window, () -> Ranks.sum(origin.get().statistics(), "verbs.work.requests"));
+            }
+            world.barrier();
+          }
+        });
   }
 
   private static void countRequests(Window window, LongSupplier requests) {
     MemorySegment value = MemorySegment.ofArray(new long[] {1});
-    assertCost("lock, put, unlock", 4, requests, () -> {
-      try (Epoch _ = window.lock(1, LockMode.EXCLUSIVE)) {
-        window.put(1, 0, value);
-      }
-    });
+    assertCost(
+        "lock, put, unlock",
+        4,
+        requests,
+        () -> {
+          try (Epoch _ = window.lock(1, LockMode.EXCLUSIVE)) {
+            window.put(1, 0, value);
+          }
+        });
     try (Epoch _ = window.lock(1, LockMode.SHARED)) {
-      assertCost("put, flush", 2, requests, () -> {
-        window.put(1, 0, value);
-        window.flush(1);
-      });
+      assertCost(
+          "put, flush",
+          2,
+          requests,
+          () -> {
+            window.put(1, 0, value);
+            window.flush(1);
+          });
       assertCost("fetchAndOp", 1, requests, () -> window.fetchAndOp(1, 8, Op.SUM, 1L));
     }
   }
@@ -166,14 +190,18 @@ class JobCases {
 
   @Test
   void anIdleJobUsesNextToNoProcessorTime() {
-    Job.runInProcess(2, _ -> JobOptions.defaults().withTransport("rdma"), world -> {
-      world.barrier();
-      Thread.sleep(500);
-      long before = javaThreadNanos();
-      Thread.sleep(2000);
-      assertThat(Duration.ofNanos(javaThreadNanos() - before)).isLessThan(Duration.ofMillis(500));
-      Thread.sleep(200);
-    });
+    Job.runInProcess(
+        2,
+        _ -> JobOptions.defaults().withTransport("rdma"),
+        world -> {
+          world.barrier();
+          Thread.sleep(500);
+          long before = javaThreadNanos();
+          Thread.sleep(2000);
+          assertThat(Duration.ofNanos(javaThreadNanos() - before))
+              .isLessThan(Duration.ofMillis(500));
+          Thread.sleep(200);
+        });
   }
 
   private static long javaThreadNanos() {

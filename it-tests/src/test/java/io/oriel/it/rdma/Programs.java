@@ -1,25 +1,27 @@
 package io.oriel.it.rdma;
-import java.util.HexFormat;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.lang.foreign.MemorySegment;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.stream.Stream;
-import io.oriel.spi.JobSecret;
-import io.oriel.spi.UnavailableException;
+
+import io.oriel.Communicator;
+import io.oriel.Epoch;
 import io.oriel.Job;
 import io.oriel.JobOptions;
-import io.oriel.Window;
-import io.oriel.Epoch;
 import io.oriel.LockMode;
 import io.oriel.Op;
-import io.oriel.Communicator;
+import io.oriel.Window;
 import io.oriel.it.support.Command;
+import io.oriel.spi.JobSecret;
+import io.oriel.spi.UnavailableException;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The ranks' side of the tests that need processes. The first argument names the program. */
 public final class Programs {
@@ -37,14 +39,21 @@ public final class Programs {
 
   /** Through the launcher, with JVMs that start quickly under emulation. */
   static ProcessBuilder launch(int ranks, String transports, String... program) {
-    ProcessBuilder builder = Command.of(Command.ORIEL, "run", "-n", String.valueOf(ranks), "--transport", transports);
+    ProcessBuilder builder =
+        Command.of(Command.ORIEL, "run", "-n", String.valueOf(ranks), "--transport", transports);
     Collections.addAll(builder.command(), program);
     builder.environment().put("JAVA_OPTS", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1");
     return builder;
   }
 
   static ProcessBuilder launchOwn(int ranks, String transports, String... arguments) {
-    ProcessBuilder builder = launch(ranks, transports, "-cp", System.getProperty("java.class.path"), Programs.class.getName());
+    ProcessBuilder builder =
+        launch(
+            ranks,
+            transports,
+            "-cp",
+            System.getProperty("java.class.path"),
+            Programs.class.getName());
     Collections.addAll(builder.command(), arguments);
     return builder;
   }
@@ -52,13 +61,22 @@ public final class Programs {
   /** What one of two ranks needs to join through the environment, as an env command's prefix. */
   static List<String> asRank(int rank, String coordinator, Path secret, List<String> command) {
     Stream<String> env =
-        Stream.of("env", "ORIEL_RANK=" + rank, "ORIEL_SIZE=2", "ORIEL_COORDINATOR=" + coordinator, "ORIEL_SECRET_FILE=" + secret,
-            "ORIEL_TRANSPORT=rdma", "ORIEL_JOIN_TIMEOUT=5m", "JAVA_OPTS=-XX:+UseSerialGC -XX:TieredStopAtLevel=1");
+        Stream.of(
+            "env",
+            "ORIEL_RANK=" + rank,
+            "ORIEL_SIZE=2",
+            "ORIEL_COORDINATOR=" + coordinator,
+            "ORIEL_SECRET_FILE=" + secret,
+            "ORIEL_TRANSPORT=rdma",
+            "ORIEL_JOIN_TIMEOUT=5m",
+            "JAVA_OPTS=-XX:+UseSerialGC -XX:TieredStopAtLevel=1");
     return Stream.concat(env, command.stream()).toList();
   }
 
   static Path newSecret(Path directory) throws IOException {
-    return Files.writeString(Files.createTempFile(directory, "job", ".secret"), HexFormat.of().formatHex(JobSecret.randomBytes(32)));
+    return Files.writeString(
+        Files.createTempFile(directory, "job", ".secret"),
+        HexFormat.of().formatHex(JobSecret.randomBytes(32)));
   }
 
   private static void open() {
@@ -74,7 +92,9 @@ public final class Programs {
   private static void printTransport(String cap) {
     JobOptions options = JobOptions.defaults();
     Job.run(
-        System.getenv("ORIEL_RANK").equals("1") ? options.withSetting("ORIEL_RDMA_MAX_REGISTERED", cap) : options,
+        System.getenv("ORIEL_RANK").equals("1")
+            ? options.withSetting("ORIEL_RDMA_MAX_REGISTERED", cap)
+            : options,
         world -> {
           try (Window window = world.allocateWindow(4 << 20)) {
             window.fence();
@@ -126,7 +146,8 @@ public final class Programs {
   }
 
   private static void signal(String name, long pid) throws Exception {
-    assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start().waitFor()).isZero();
+    assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start().waitFor())
+        .isZero();
   }
 
   private static boolean isStopped(long pid) throws IOException {

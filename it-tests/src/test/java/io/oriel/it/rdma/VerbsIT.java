@@ -9,14 +9,29 @@ class VerbsIT {
 
   @Test
   void transportAndJobs() throws Exception {
-    Guest.passes(Guest.withVerbs(Guest.junit(Map.of(), select(QueueCases.class), select(LinkCases.class), select(JobCases.class))));
+    Guest.passes(
+        Guest.withVerbs(
+            Guest.junit(
+                Map.of(),
+                select(QueueCases.class),
+                select(LinkCases.class),
+                select(HandshakeCases.class),
+                select(JobCases.class))));
   }
 
   /** The limits are low so that small transfers and windows are split as the largest would be. */
   @Test
   void contractSuite() throws Exception {
     Map<String, String> properties =
-        Map.of("contract.transport", "rdma", "contract.small", "true", "oriel.rdma.max.message", "16k", "oriel.rdma.max.region", "256k");
+        Map.of(
+            "contract.transport",
+            "rdma",
+            "contract.small",
+            "true",
+            "oriel.rdma.max.message",
+            "16k",
+            "oriel.rdma.max.region",
+            "256k");
     Guest.passes(Guest.withVerbs(Guest.junit(properties, CONTRACT)));
   }
 
