@@ -12,7 +12,10 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Hosts that are set up badly. These cases change the machine, so they run only in the guest, and in a JVM that has not opened the device: deleting a device waits for its users. */
+/**
+ * Hosts that are set up badly. These cases change the machine, so they run only in the guest, and
+ * in a JVM that has not opened the device: deleting a device waits for its users.
+ */
 class HostCases {
   private static final String ADDRESS = "ip address replace $SOFTROCE_ADDR/24 dev dummy0";
 

@@ -241,14 +241,7 @@ final class SendQueue {
     do {
       index = index(retired);
       Slot slot = slots[index];
-      try {
-        deliver(slot);
-      } catch (IllegalStateException | IllegalArgumentException | WrongThreadException e) {
-        connector.failSelf("a buffer could not take the result of its operation (" + e + ")");
-        if (post == null) {
-          return;
-        }
-      }
+      deliver(slot);
       release(slot);
       retired++;
       adapter.counters.outstanding.add(-1);
