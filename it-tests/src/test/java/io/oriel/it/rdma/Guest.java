@@ -31,6 +31,7 @@ public final class Guest {
     Needs.program("qemu-system-x86_64");
     String runner = Command.ROOT.resolve("it-tests/bin/softroce-run").toString();
     ProcessBuilder builder = prepare(Stream.concat(Stream.of(runner), command.stream()).toList());
+    builder.environment().put("SOFTROCE_READONLY", "1");
     builder.environment().put("SOFTROCE_TIMEOUT", String.valueOf(LIMIT.toSeconds() - 10));
     return builder;
   }
@@ -63,6 +64,7 @@ public final class Guest {
         "--disable-banner",
         "--disable-ansi-colors",
         "--fail-if-no-tests",
+        "--include-engine=junit-jupiter",
         "--include-classname=.*");
     Collections.addAll(arguments, selectors);
     return java(arguments.toArray(String[]::new));
