@@ -6,7 +6,9 @@ import io.oriel.it.support.Command;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -31,23 +33,21 @@ class CabledGuestsIT {
   }
 
   @Test
-  void tourRunsAcrossTheCable() throws Exception {
-    List<String> tour = List.of(Command.ORIEL, "exec", "examples/Tour.java");
-    try (Command first = boot(0, tour);
-        Command second = boot(1, tour)) {
-      Command.Result result = first.await(Guest.LIMIT);
-      assertThat(result.out()).as(result.err()).isEqualTo("tour ok on rdma\n");
-      assertThat(result.status()).isZero();
-      assertThat(second.await(Guest.LIMIT).status()).as(second.err()).isZero();
-    }
-  }
+  void tourRunsAcrossTheCableAndAHostThatVanishesEndsTheRetries() throws Exception {
+    // Compiling here is far quicker than in each guest.
+    String classes = Command.ROOT.resolve("it-tests/target/tour").toString();
+    String source = Command.ROOT.resolve("examples/Tour.java").toString();
+    String classPath = System.getProperty("java.class.path");
+    ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
+    assertThat(javac.run(System.out, System.err, "-cp", classPath, "-d", classes, source)).isZero();
 
-  @Test
-  void aHostThatVanishesEndsTheRetries() throws Exception {
-    List<String> program = Guest.java(Programs.class.getName(), "outlive");
+    String tourThenRest = "bin/oriel exec -cp \"$0\" Tour && exec \"$@\"";
+    List<String> program = new ArrayList<>(List.of("sh", "-c", tourThenRest, classes));
+    program.addAll(Guest.java(Programs.class.getName(), "outlive"));
     try (Command first = boot(0, program);
         Command second = boot(1, program)) {
       first.awaitOutput("working", Guest.LIMIT);
+      assertThat(first.out()).startsWith("tour ok on rdma\n");
       second.process().destroy();
       Command.Result result = first.await(Guest.LIMIT);
       assertThat(result.err()).contains("rank 1 failed", "retry counter exceeded");

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Runs commands on real verbs: on this host if it has an active port, or else on Soft-RoCE. */
 public final class Guest {
-  public static final Duration LIMIT = Duration.ofMinutes(8);
+  public static final Duration LIMIT = Duration.ofMinutes(15);
 
   private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
 

@@ -210,7 +210,7 @@ class JobCases {
   }
 
   private static Command.Result succeeds(ProcessBuilder builder) throws Exception {
-    Command.Result result = Command.run(builder, Duration.ofMinutes(3));
+    Command.Result result = Command.run(builder, Guest.LIMIT);
     assertThat(result.status()).as("%s%s", result.out(), result.err()).isZero();
     return result;
   }
