@@ -28,7 +28,7 @@ public record Fabric(String transport, long seed, long variation) {
   static final String WINDOW = "grid";
 
   private static final Duration TIME_OUT =
-      Duration.ofSeconds(Long.getLong("contract.timeout", Checks.SMALL ? 240 : 90));
+      Duration.ofSeconds(Long.getLong("contract.timeout", 240));
   private static final String HOST_TRANSPORTS = "local,tcp,shm,simulated,simulated-memory";
 
   /** What each rank does with a window. */

@@ -24,6 +24,7 @@ import io.oriel.ErrorClass;
 import io.oriel.JobOptions;
 import io.oriel.Op;
 import io.oriel.Window;
+import io.oriel.it.support.Needs;
 import io.oriel.spi.Observer;
 import io.oriel.spi.RankInfo;
 import io.oriel.spi.Setting;
@@ -34,6 +35,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +47,15 @@ import java.util.stream.Stream;
 class ScaleTest {
   /** A GiB on the host's real transports. Elsewhere the same steps run at a smaller scale. */
   private static long unit(Fabric fabric) {
-    return Checks.SMALL || fabric.isSimulated() ? 4L << 20 : 1L << 30;
+    if (Checks.SMALL || fabric.isSimulated()) {
+      return 4L << 20;
+    }
+    Needs.that(system().getTotalMemorySize() >= 8L << 30, "this test needs 8 GiB of memory");
+    Needs.that(
+        !fabric.transport().equals("shm")
+            || Path.of("/dev/shm").toFile().getUsableSpace() >= 7L << 30,
+        "this test needs 7 GiB free in /dev/shm");
+    return 1L << 30;
   }
 
   @Contract
@@ -187,8 +197,11 @@ class ScaleTest {
   }
 
   private static long descriptors() {
-    return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
-        .getOpenFileDescriptorCount();
+    return system().getOpenFileDescriptorCount();
+  }
+
+  private static UnixOperatingSystemMXBean system() {
+    return (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
   }
 
   private static MethodHandle libc(String name, FunctionDescriptor signature) {
