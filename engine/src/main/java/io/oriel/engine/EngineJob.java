@@ -30,6 +30,7 @@ import io.oriel.spi.Setting;
 import io.oriel.spi.Settings;
 import io.oriel.spi.Statistic;
 import io.oriel.spi.TransportContext;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -57,6 +58,7 @@ final class EngineJob implements Job {
   private @Nullable Rank rank;
   private @Nullable Communicator world;
   private @Nullable Communicator unobservedWorld;
+  private int observersContext;
 
   EngineJob(ControlPlane control, JobState state, Runnable onRelease) {
     this.control = control;
@@ -94,7 +96,9 @@ final class EngineJob implements Job {
     }
     try {
       state.checkRunning();
-      requireNonNull(rank).windows().closeAll();
+      Rank self = requireNonNull(rank);
+      self.finishCollectivesBut(observersContext);
+      self.windows().closeAll();
       observers.tell(observer -> observer.finishing(requireNonNull(unobservedWorld)));
       leave();
     } catch (RuntimeException | Error e) {
@@ -115,7 +119,9 @@ final class EngineJob implements Job {
     int size = control.size();
     List<Integer> hosts = meet(job, allowed);
     int host = hosts.get(control.rank());
-    Progress progress = new Progress(state, new IdlePolicy(Collections.frequency(hosts, host)));
+    IdlePolicy policy = new IdlePolicy(Collections.frequency(hosts, host));
+    Duration warning = settings.duration(Setting.WAIT_WARNING).orElse(Duration.ofMinutes(1));
+    Progress progress = new Progress(control.rank(), state, policy, warning);
     Messenger messenger = new Messenger(progress, size);
     WindowTable table = new WindowTable();
     FrameHandler handler =
@@ -137,7 +143,7 @@ final class EngineJob implements Job {
             job,
             (name, transport) ->
                 new Lane(name, transport, control.rank(), size, progress, handler));
-    Futures futures = new Futures(progress);
+    Futures futures = new Futures(progress, routes.lanes());
     Windows.Shared shared =
         new Windows.Shared(
             progress, routes, messenger, table, new LockOrder(), new Scratch(), futures);
@@ -145,8 +151,10 @@ final class EngineJob implements Job {
     Rank self = new Rank(progress, routes, messenger, windows, futures, hosts);
     rank = self;
     Endpoint forProgram = worldEndpoint(self);
+    Endpoint apart = worldEndpoint(self);
+    observersContext = apart.context();
     Communicator forObservers =
-        new EngineCommunicator(self, worldEndpoint(self), "observers", Observers.NONE, true);
+        new EngineCommunicator(self, apart, "observers", Observers.NONE, true);
     unobservedWorld = forObservers;
     int localRank = Collections.frequency(hosts.subList(0, control.rank()), host);
     job.require(_ -> admitObservers(plugins.observers(), describe(self, localRank, settings)));

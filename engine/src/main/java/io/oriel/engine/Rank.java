@@ -39,6 +39,15 @@ record Rank(
     }
   }
 
+  void finishCollectivesBut(int context) {
+    progress.enter();
+    try {
+      messenger.finishAllBut(context);
+    } finally {
+      progress.exit();
+    }
+  }
+
   Endpoint endpoint(Group group, int rank, int[] contexts) {
     return new Endpoint(messenger, progress, routes, group, rank, contexts);
   }

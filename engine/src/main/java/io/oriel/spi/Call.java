@@ -1,7 +1,6 @@
 package io.oriel.spi;
 
 import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** The public calls, as observers see them. */
 public enum Call {
@@ -85,9 +84,15 @@ public enum Call {
   }
 
   private final Kind kind;
+  private final String methodName;
 
   Call(Kind kind) {
     this.kind = kind;
+    StringBuilder name = new StringBuilder(label());
+    for (int at = name.indexOf("_"); at >= 0; at = name.indexOf("_")) {
+      name.deleteCharAt(at).setCharAt(at, Character.toUpperCase(name.charAt(at)));
+    }
+    this.methodName = name.toString();
   }
 
   public Kind kind() {
@@ -101,8 +106,6 @@ public enum Call {
 
   /** For example {@code lockAll}. */
   public String methodName() {
-    return Pattern.compile("_(.)")
-        .matcher(label())
-        .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
+    return methodName;
   }
 }

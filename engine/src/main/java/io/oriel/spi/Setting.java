@@ -16,6 +16,8 @@ public enum Setting {
   SECRET_FILE,
   /** How long to wait for all ranks to join. */
   JOIN_TIMEOUT,
+  /** How long a call waits before it logs what for. */
+  WAIT_WARNING,
   /** The first port on which a host's ranks serve metrics. */
   METRICS_PORT,
   /** A directory for the report that rank 0 writes when the job finishes. */

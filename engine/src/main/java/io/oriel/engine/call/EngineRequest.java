@@ -5,6 +5,7 @@ import io.oriel.OrielException;
 import io.oriel.Request;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Wait;
 import io.oriel.spi.Call;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -63,7 +64,7 @@ public class EngineRequest implements Request {
     return futures.watch(this);
   }
 
-  static Lane[] lanesOf(Stream<EngineRequest> requests) {
+  private static Lane[] lanesOf(Stream<EngineRequest> requests) {
     return requests.flatMap(request -> Stream.of(request.lanes)).distinct().toArray(Lane[]::new);
   }
 
@@ -119,7 +120,7 @@ public class EngineRequest implements Request {
     if (!done) {
       progress.lock().lock();
       try {
-        progress.await(driven, condition);
+        progress.waitFor(driven, "a request", "", Wait.ANY_PEER).until(condition);
       } finally {
         progress.exit();
       }

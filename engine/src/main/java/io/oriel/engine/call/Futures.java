@@ -1,16 +1,12 @@
 package io.oriel.engine.call;
 
 import io.oriel.OrielException;
-import io.oriel.engine.wire.IdlePolicy;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Wait;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Completes a rank's futures. One thread waits for all of them, and ends when none is left. */
@@ -18,13 +14,13 @@ public final class Futures {
   private record Watch(EngineRequest request, CompletableFuture<@Nullable Void> future) {}
 
   private final Progress progress;
-  private final Set<Lane> lanes = new HashSet<>();
+  private final Lane[] lanes;
   private final List<Watch> watches = new ArrayList<>();
 
-  private Lane[] driven = {};
   private boolean watching;
 
-  public Futures(Progress progress) {
+  public Futures(Progress progress, List<Lane> lanes) {
+    this.lanes = lanes.toArray(Lane[]::new);
     this.progress = progress;
   }
 
@@ -38,10 +34,7 @@ public final class Futures {
     try {
       if (!request.isDone()) {
         watches.add(new Watch(request, future));
-        if (Collections.addAll(lanes, EngineRequest.lanesOf(Stream.of(request)))) {
-          driven = lanes.toArray(Lane[]::new);
-          progress.changed();
-        }
+
         if (!watching) {
           watching = true;
           Thread.ofVirtual().name("oriel-futures").start(this::watchAll);
@@ -58,15 +51,16 @@ public final class Futures {
   private void watchAll() {
     progress.lock().lock();
     try {
-      for (long idle = IdlePolicy.BUSY; !watches.isEmpty(); ) {
-        idle = progress.step(driven, idle);
+      Wait wait = progress.waitFor(lanes, "", "", Wait.ANY_PEER);
+      while (!watches.isEmpty()) {
+        wait.step();
         watches.removeIf(watch -> watch.request.isDone() && dispatch(watch));
       }
     } catch (OrielException ended) {
       watches.removeIf(this::dispatch);
     } finally {
       watching = false;
-      lanes.clear();
+
       progress.exit();
     }
   }

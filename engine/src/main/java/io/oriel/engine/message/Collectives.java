@@ -23,14 +23,12 @@ import java.util.stream.IntStream;
 
 /**
  * Collective algorithms over messages, in O(log p) rounds except for long all-to-alls. Arguments
- * have been checked. A message's tag names its call, so ranks that disagree on the call or the size
+ * have been checked. A message's tag names its step, so ranks that disagree on the call or the size
  * are noticed; that fails the job, since the others would wait for ever. Without the lock.
  */
 public final class Collectives {
   /** Up to this block size, an all-to-all trades more bytes for fewer rounds. */
   private static final long SHORT_BLOCK_BYTES = 256;
-
-  private static final Call[] CALLS = Call.values();
 
   private final Endpoint endpoint;
   private final JobState job;
@@ -45,20 +43,22 @@ public final class Collectives {
   }
 
   public void barrier() {
+    Step step = endpoint.begin(Call.BARRIER, Step.NO_ROOT);
     for (int distance = 1; distance < size; distance *= 2) {
-      exchange(Call.BARRIER, ahead(distance), Segments.EMPTY, ahead(-distance), Segments.EMPTY);
+      exchange(step, ahead(distance), Segments.EMPTY, ahead(-distance), Segments.EMPTY);
     }
   }
 
   /** Down a binomial tree. */
   public void broadcast(Call call, int root, MemorySegment buffer) {
+    Step step = endpoint.begin(call, root);
     int place = place(root);
     if (place > 0) {
-      receive(call, ahead(-span(place)), buffer);
+      receive(step, ahead(-span(place)), buffer);
     }
     for (int distance = span(place) / 2; distance > 0; distance /= 2) {
       if (place + distance < size) {
-        send(call, ahead(distance), buffer);
+        send(step, ahead(distance), buffer);
       }
     }
   }
@@ -66,6 +66,7 @@ public final class Collectives {
   /** Up a binomial tree, so the order of combination depends only on the size and the root. */
   public void reduce(
       Call call, int root, Op op, Element element, MemorySegment input, MemorySegment result) {
+    Step step = endpoint.begin(call, root);
     int place = place(root);
     long bytes = input.byteSize();
     MemorySegment partial = input;
@@ -73,41 +74,43 @@ public final class Collectives {
       partial = (place == 0 ? result : Segments.temporary(bytes)).copyFrom(input);
       MemorySegment incoming = Segments.temporary(size == 1 ? 0 : bytes);
       for (int distance = 1; distance < subtree(place); distance *= 2) {
-        receive(call, ahead(distance), incoming);
+        receive(step, ahead(distance), incoming);
         Reductions.apply(op, element, partial, 0, incoming, 0, bytes);
       }
     }
     if (place > 0) {
-      send(call, ahead(-span(place)), partial);
+      send(step, ahead(-span(place)), partial);
     }
   }
 
   public void gather(int root, MemorySegment input, MemorySegment result) {
+    Step step = endpoint.begin(Call.GATHER, root);
     int place = place(root);
     long block = input.byteSize();
     MemorySegment gathered = Segments.temporary(subtree(place) * block).copyFrom(input);
     for (int distance = 1; distance < subtree(place); distance *= 2) {
-      receive(Call.GATHER, ahead(distance), childPart(gathered, place, distance, block));
+      receive(step, ahead(distance), childPart(gathered, place, distance, block));
     }
     if (place > 0) {
-      send(Call.GATHER, ahead(-span(place)), gathered);
+      send(step, ahead(-span(place)), gathered);
     } else {
       rotate(gathered, result, root * block);
     }
   }
 
   public void scatter(int root, MemorySegment input, MemorySegment result) {
+    Step step = endpoint.begin(Call.SCATTER, root);
     int place = place(root);
     long block = result.byteSize();
     MemorySegment parts = Segments.temporary(subtree(place) * block);
     if (place > 0) {
-      receive(Call.SCATTER, ahead(-span(place)), parts);
+      receive(step, ahead(-span(place)), parts);
     } else {
       rotate(input, parts, (size - root) * block);
     }
     for (int distance = span(place) / 2; distance > 0; distance /= 2) {
       if (place + distance < size) {
-        send(Call.SCATTER, ahead(distance), childPart(parts, place, distance, block));
+        send(step, ahead(distance), childPart(parts, place, distance, block));
       }
     }
     result.copyFrom(parts.asSlice(0, block));
@@ -115,12 +118,13 @@ public final class Collectives {
 
   /** Bruck's: each round doubles the blocks held, which start at this rank's own. */
   public void allGather(MemorySegment input, MemorySegment result) {
+    Step step = endpoint.begin(Call.ALL_GATHER, Step.NO_ROOT);
     long block = input.byteSize();
     MemorySegment held = Segments.temporary(size * block).copyFrom(input);
     for (int have = 1; have < size; have *= 2) {
       long bytes = Math.min(have, size - have) * block;
       MemorySegment next = held.asSlice(have * block, bytes);
-      exchange(Call.ALL_GATHER, ahead(-have), held.asSlice(0, bytes), ahead(have), next);
+      exchange(step, ahead(-have), held.asSlice(0, bytes), ahead(have), next);
     }
     rotate(held, result, rank * block);
   }
@@ -131,13 +135,14 @@ public final class Collectives {
 
   /** As the user's, for the engine's own notes of any length. */
   private List<byte[]> allGather(Call call, byte[] own) {
+    Step step = endpoint.begin(call, Step.NO_ROOT);
     List<byte[]> held = new ArrayList<>(List.of(own));
     for (int have = 1; have < size; have *= 2) {
       Note.Writer out = new Note.Writer();
       held.subList(0, Math.min(have, size - have)).forEach(out::bytes);
       Reception receive = new Reception(ahead(have), Messaging.ANY_TAG, null, true);
-      endpoint.exchange(ahead(-have), tag(call), MemorySegment.ofArray(out.toBytes()), receive);
-      check(call, receive, receive.status().bytes());
+      endpoint.exchange(ahead(-have), step.tag(), MemorySegment.ofArray(out.toBytes()), receive);
+      check(step, receive, receive.status().bytes());
       Note.Reader in = new Note.Reader(receive.landing().toArray(JAVA_BYTE));
       while (in.hasMore()) {
         held.add(in.bytes());
@@ -148,13 +153,14 @@ public final class Collectives {
   }
 
   public void allToAll(MemorySegment input, MemorySegment result) {
+    Step step = endpoint.begin(Call.ALL_TO_ALL, Step.NO_ROOT);
     long block = input.byteSize() / size;
     // Block d is for the rank d ahead. The copy also lets the input and result overlap.
     MemorySegment blocks = Segments.temporary(input.byteSize());
     rotate(input, blocks, (size - rank) * block);
     // Every rank takes part in the first round of either algorithm, so a wrong size is noticed.
     if (block <= SHORT_BLOCK_BYTES) {
-      forwardByBits(blocks, block);
+      forwardByBits(step, blocks, block);
     }
     for (int distance = 0; distance < size; distance++) {
       MemorySegment outgoing = blocks.asSlice(distance * block, block);
@@ -162,13 +168,13 @@ public final class Collectives {
       if (distance == 0 || block <= SHORT_BLOCK_BYTES) {
         incoming.copyFrom(outgoing);
       } else {
-        exchange(Call.ALL_TO_ALL, ahead(distance), outgoing, ahead(-distance), incoming);
+        exchange(step, ahead(distance), outgoing, ahead(-distance), incoming);
       }
     }
   }
 
   /** Bruck's: block d travels d ranks, one bit of d per round. */
-  private void forwardByBits(MemorySegment blocks, long block) {
+  private void forwardByBits(Step step, MemorySegment blocks, long block) {
     MemorySegment outgoing = Segments.temporary(blocks.byteSize());
     MemorySegment incoming = Segments.temporary(blocks.byteSize());
     for (int bit = 1; bit < size; bit *= 2) {
@@ -179,11 +185,7 @@ public final class Collectives {
       }
       long bytes = moving.length * block;
       exchange(
-          Call.ALL_TO_ALL,
-          ahead(bit),
-          outgoing.asSlice(0, bytes),
-          ahead(-bit),
-          incoming.asSlice(0, bytes));
+          step, ahead(bit), outgoing.asSlice(0, bytes), ahead(-bit), incoming.asSlice(0, bytes));
       for (int i = 0; i < moving.length; i++) {
         MemorySegment.copy(incoming, i * block, blocks, moving[i] * block, block);
       }
@@ -219,42 +221,37 @@ public final class Collectives {
     return Math.min(span(place), size - place);
   }
 
-  private void send(Call call, int destination, MemorySegment data) {
-    endpoint.send(destination, tag(call), data);
+  private void send(Step step, int destination, MemorySegment data) {
+    endpoint.send(destination, step.tag(), data);
   }
 
-  private void receive(Call call, int source, MemorySegment buffer) {
+  private void receive(Step step, int source, MemorySegment buffer) {
     Reception receive = new Reception(source, Messaging.ANY_TAG, Buffer.of(buffer), true);
     endpoint.receive(receive, null, true);
-    check(call, receive, buffer.byteSize());
+    check(step, receive, buffer.byteSize());
   }
 
   private void exchange(
-      Call call, int destination, MemorySegment data, int source, MemorySegment buffer) {
+      Step step, int destination, MemorySegment data, int source, MemorySegment buffer) {
     Reception receive = new Reception(source, Messaging.ANY_TAG, Buffer.of(buffer), true);
-    endpoint.exchange(destination, tag(call), data, receive);
-    check(call, receive, buffer.byteSize());
+    endpoint.exchange(destination, step.tag(), data, receive);
+    check(step, receive, buffer.byteSize());
   }
 
-  private void check(Call call, Reception receive, long bytes) {
+  private void check(Step step, Reception receive, long bytes) {
     Status status = receive.status();
-    if (status.tag() == tag(call) && status.bytes() == bytes) {
+    if (status.tag() == step.tag() && status.bytes() == bytes) {
       receive.collect();
       return;
     }
+    int self = endpoint.group().worldRank(rank);
+    int other = endpoint.group().worldRank(status.source());
     String problem =
-        status.tag() == tag(call)
-            ? "ranks %d and %d gave %s different sizes or roots (%d bytes expected, %d came)"
-                .formatted(rank, status.source(), call.methodName(), bytes, status.bytes())
-            : "rank %d called %s while rank %d called %s"
-                .formatted(
-                    rank, call.methodName(), status.source(), CALLS[status.tag()].methodName());
-    job.fail(endpoint.group().worldRank(rank), problem);
+        status.tag() == step.tag()
+            ? "ranks %d and %d gave %s different sizes (%d bytes were expected, and %d came)"
+                .formatted(self, other, step.call().methodName(), bytes, status.bytes())
+            : step.contrast(self, other, status.tag());
+    job.fail(self, problem);
     throw new OrielException(ErrorClass.NOT_SAME, problem);
-  }
-
-  @SuppressWarnings("EnumOrdinal") // All ranks of a job run the same version.
-  private static int tag(Call call) {
-    return call.ordinal();
   }
 }

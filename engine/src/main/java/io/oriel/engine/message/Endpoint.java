@@ -2,11 +2,16 @@ package io.oriel.engine.message;
 
 import io.oriel.ErrorClass;
 import io.oriel.Group;
+import io.oriel.Messaging;
 import io.oriel.OrielException;
 import io.oriel.engine.call.Operation;
+import io.oriel.engine.memory.Segments;
+import io.oriel.engine.wire.FrameType;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
 import io.oriel.engine.wire.Routes;
+import io.oriel.engine.wire.Wait;
+import io.oriel.spi.Call;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +75,16 @@ public final class Endpoint {
     return new Endpoint(messenger, progress, routes, group, rank, contexts, true);
   }
 
+  /** Notes the collective that this rank is entering. */
+  Step begin(Call call, int root) {
+    progress.enter();
+    try {
+      return mailbox().begin(call, root);
+    } finally {
+      progress.exit();
+    }
+  }
+
   Lane[] lanes() {
     return lanes;
   }
@@ -77,7 +92,7 @@ public final class Endpoint {
   void send(int destination, int tag, MemorySegment data) {
     progress.enter();
     try {
-      await(start(destination, tag, data, true));
+      await(start(destination, tag, data, true), "a receive", destination);
     } finally {
       progress.exit();
     }
@@ -98,7 +113,7 @@ public final class Endpoint {
     try {
       post(receive, probed);
       if (wait) {
-        await(receive);
+        await(receive, "a message", receive.source);
       }
     } finally {
       progress.exit();
@@ -109,8 +124,8 @@ public final class Endpoint {
     progress.enter();
     try {
       post(receive, null);
-      await(start(destination, tag, data, true));
-      await(receive);
+      await(start(destination, tag, data, true), "a receive", destination);
+      await(receive, "a message", receive.source);
     } finally {
       progress.exit();
     }
@@ -121,7 +136,7 @@ public final class Endpoint {
     try {
       Mailbox mailbox = mailbox();
       if (wait) {
-        progress.await(lanes, () -> mailbox.find(source, tag) != null);
+        waitFor("a message", source).until(() -> mailbox.find(source, tag) != null);
       } else if (mailbox.find(source, tag) == null) {
         progress.drive(lanes);
       }
@@ -156,10 +171,40 @@ public final class Endpoint {
     arrival.channel.push();
   }
 
-  private void await(Operation operation) {
+  private void await(Operation operation, String what, int peer) {
     if (!operation.isDone()) {
-      progress.await(lanes, operation::isDone);
+      waitFor(what, peer).until(operation::isDone);
     }
+  }
+
+  private Wait waitFor(String what, int peer) {
+    int worldRank = peer == Messaging.ANY_SOURCE ? Wait.ANY_PEER : group.worldRank(peer);
+    if (!collective) {
+      return progress.waitFor(lanes, what, "", worldRank);
+    }
+    Step step = mailbox().step();
+    return progress
+        .waitFor(lanes, step.call().methodName(), "", worldRank)
+        .reminding(() -> inquire(peer, step));
+  }
+
+  /** Two ranks in different collectives may both be waiting, with no message to show it. */
+  private void inquire(int peer, Step step) {
+    int worldRank = group.worldRank(peer);
+    int kind = FrameType.IN_COLLECTIVE.plain();
+    routes
+        .to(worldRank)
+        .channel(worldRank)
+        .post(
+            kind,
+            Messenger.mailboxId(contexts[peer], true),
+            rank,
+            step.sequence(),
+            step.tag(),
+            Segments.EMPTY,
+            0,
+            0,
+            null);
   }
 
   private Mailbox mailbox() {

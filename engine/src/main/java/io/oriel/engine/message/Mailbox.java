@@ -3,6 +3,7 @@ package io.oriel.engine.message;
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.Messaging;
+import io.oriel.spi.Call;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,6 +23,28 @@ final class Mailbox {
   private final Map<Integer, ArrayDeque<Arrival>> arrivalsBySource = new HashMap<>();
 
   private boolean closed;
+
+  /** In a collectives' mailbox: the last one entered, and whether it is the last of all. */
+  private Step step = Step.NONE;
+
+  private boolean finished;
+
+  Step step() {
+    return step;
+  }
+
+  Step begin(Call call, int root) {
+    step = step.next(call, root);
+    return step;
+  }
+
+  void finish() {
+    finished = true;
+  }
+
+  boolean isFinished() {
+    return finished;
+  }
 
   void post(Reception receive) {
     posted.add(receive);

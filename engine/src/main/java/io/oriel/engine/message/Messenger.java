@@ -2,6 +2,8 @@ package io.oriel.engine.message;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.oriel.ErrorClass;
+import io.oriel.OrielException;
 import io.oriel.Status;
 import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Segments;
@@ -33,6 +35,7 @@ public final class Messenger implements FrameHandler {
   private record Context(Mailbox user, Mailbox collective) {}
 
   private final IdTable<Context> contexts = new IdTable<>();
+  private final int rank;
   private final Rendezvous rendezvous;
   private final long fullCredit;
   private final long[] credit;
@@ -41,6 +44,7 @@ public final class Messenger implements FrameHandler {
   private volatile long unreceivedBytes;
 
   public Messenger(Progress progress, int size) {
+    rank = progress.rank();
     rendezvous = new Rendezvous(progress, size);
     fullCredit = Math.max(LEAST_CREDIT, UNRECEIVED_BYTES / size);
     credit = new long[size];
@@ -72,6 +76,15 @@ public final class Messenger implements FrameHandler {
     }
   }
 
+  /** The program has finished, so it will enter no more collectives in the other contexts. */
+  public void finishAllBut(int context) {
+    for (Context each : contexts.values()) {
+      if (!each.equals(contexts.get(context))) {
+        each.collective.finish();
+      }
+    }
+  }
+
   /** Any thread. */
   public Statistic statistic() {
     return new Statistic(
@@ -89,6 +102,7 @@ public final class Messenger implements FrameHandler {
       case ACCEPT -> rendezvous.onAccept(from, frame);
       case DATA -> rendezvous.onData(frame);
       case CREDIT -> credit[from.peer()] += frame.offset();
+      case IN_COLLECTIVE -> checkCollective(from, frame);
       default -> frame.require(false, "not a message");
     }
   }
@@ -160,6 +174,24 @@ public final class Messenger implements FrameHandler {
     }
     if (mailbox != null && !isCollective(frame.id())) {
       dropIfSpent(frame.id(), mailbox);
+    }
+  }
+
+  private void checkCollective(Channel from, Frame frame) {
+    Mailbox mailbox = mailbox(frame.id());
+    if (mailbox == null) {
+      return;
+    }
+    Step own = mailbox.step();
+    int theirTag = (int) frame.extra();
+    if (own.sequence() == frame.offset() && own.tag() != theirTag) {
+      throw new OrielException(ErrorClass.NOT_SAME, own.contrast(rank, from.peer(), theirTag));
+    }
+    if (own.sequence() < frame.offset() && mailbox.isFinished()) {
+      throw new OrielException(
+          ErrorClass.NOT_SAME,
+          "it finished while rank %d called %s"
+              .formatted(from.peer(), Step.callOf(theirTag).methodName()));
     }
   }
 

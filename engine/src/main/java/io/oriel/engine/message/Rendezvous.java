@@ -50,7 +50,9 @@ final class Rendezvous {
     // Collectives offer a bounded number, and must get past a user's flood.
     while (offersByPeer[channel.peer()] >= MAX_OFFERS && !Messenger.isCollective(mailbox)) {
       channel.lane().stalled();
-      progress.await(channel.lane().alone(), () -> offersByPeer[channel.peer()] < MAX_OFFERS);
+      progress
+          .waitFor(channel.lane().alone(), "receives for earlier messages", "", channel.peer())
+          .until(() -> offersByPeer[channel.peer()] < MAX_OFFERS);
     }
     offersByPeer[channel.peer()]++;
     Send send = new Send(channel, data);

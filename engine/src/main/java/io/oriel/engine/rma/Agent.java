@@ -183,8 +183,8 @@ public final class Agent {
     } else if (!extent.memory.scope().isAlive()) {
       throw new OrielException(
           ErrorClass.BUFFER,
-          "it closed the arena under window \"%s\", which must stay open until free or detach returns"
-              .formatted(peers.windowName()));
+          "it closed the arena under %s, which must stay open until free or detach returns"
+              .formatted(peers.subject()));
     }
     return extent;
   }

@@ -5,8 +5,8 @@ import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
 import io.oriel.engine.wire.FrameType;
-import io.oriel.engine.wire.IdlePolicy;
 import io.oriel.engine.wire.MalformedFrameException;
+import io.oriel.engine.wire.Wait;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 
@@ -28,6 +28,7 @@ final class AgentLink {
   final Channel channel;
 
   private final Peers peers;
+  private final int target;
   private final int id;
   private final LockOrder lockOrder;
   private final ArrayDeque<Awaited> awaited = new ArrayDeque<>(2);
@@ -45,6 +46,7 @@ final class AgentLink {
 
   AgentLink(Peers peers, int target, LockOrder lockOrder) {
     this.peers = peers;
+    this.target = target;
     this.channel = peers.channel(target);
     this.id = peers.id(target);
     this.lockOrder = lockOrder;
@@ -113,8 +115,11 @@ final class AgentLink {
       if (asked == answered) {
         askForNothing(FrameType.FLUSH);
       }
-      for (long idle = IdlePolicy.BUSY; ungranted; ) {
-        idle = peers.step(idle);
+      if (ungranted) {
+        Wait wait = peers.waitFor("the lock", target);
+        do {
+          wait.step();
+        } while (ungranted);
       }
     }
   }
@@ -138,8 +143,11 @@ final class AgentLink {
   }
 
   void await(long mark) {
-    for (long idle = IdlePolicy.BUSY; answered < mark; ) {
-      idle = peers.step(idle);
+    if (answered < mark) {
+      Wait wait = peers.waitFor(ungranted ? "the lock" : "an answer", target);
+      do {
+        wait.step();
+      } while (answered < mark);
     }
   }
 

@@ -34,7 +34,6 @@ public final class DirectComponent extends TicketLocking {
    */
   public record Target(Region memory, Region control, long address) {}
 
-  private final Peers peers;
   private final RemoteMemory remote;
   private final List<Target> targets;
   private final MessageComponent agents;
@@ -50,8 +49,7 @@ public final class DirectComponent extends TicketLocking {
       MessageComponent agents,
       Scratch scratch,
       boolean nicAccumulates) {
-    super(peers.progress());
-    this.peers = peers;
+    super(peers);
     this.remote = remote;
     this.targets = targets;
     this.agents = agents;
@@ -298,7 +296,7 @@ public final class DirectComponent extends TicketLocking {
       Target there = targets.get(target);
       RemoteQueue queue = remote.queue(peers.group().worldRank(target));
       long flushWord = FIRST_FREE_WORD + peers.rank() % FLUSH_WORDS * 64L;
-      link = new NicLink(peers, queue, there.memory, there.control, flushWord);
+      link = new NicLink(peers, target, queue, there.memory, there.control, flushWord);
       links[target] = link;
     }
     return link;

@@ -2,6 +2,7 @@ package io.oriel.engine.rma;
 
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
+import io.oriel.engine.wire.Wait;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +72,9 @@ public final class ExposedMemory {
       throw new OrielException(ErrorClass.RMA_ATTACH, "no attached region starts at " + memory);
     }
     extents.remove(floor(extent.base));
-    peers.progress().await(peers.lane().alone(), () -> extent.transfers == 0);
+    peers
+        .waitFor("the last transfers to a region", Wait.ANY_PEER)
+        .until(() -> extent.transfers == 0);
   }
 
   /** The region that holds all of these bytes. */

@@ -9,8 +9,7 @@ import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Reductions;
 import io.oriel.engine.memory.Scalars;
-import io.oriel.engine.wire.IdlePolicy;
-import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Wait;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +30,8 @@ public final class MappedComponent extends TicketLocking {
   private final MemorySegment[] controls;
   private final MemorySegment[] memories;
 
-  public MappedComponent(Progress progress, MemorySegment[] controls, MemorySegment[] memories) {
-    super(progress);
+  public MappedComponent(Peers peers, MemorySegment[] controls, MemorySegment[] memories) {
+    super(peers);
     this.controls = controls;
     this.memories = memories;
   }
@@ -203,9 +202,11 @@ public final class MappedComponent extends TicketLocking {
   /** Returns the lock's word. If its holder has died, the job's failure ends the wait. */
   private long lockStripe(int target, long offset) {
     long word = FIRST_FREE_WORD + (offset / STRIPE_BYTES) % STRIPES * CACHE_LINE;
-    long idle = IdlePolicy.BUSY;
-    while (!WORD.compareAndSet(controls[target], word, 0L, 1L)) {
-      idle = progress.pauseUnlocked(idle);
+    if (!WORD.compareAndSet(controls[target], word, 0L, 1L)) {
+      Wait wait = peers.pollFor("a turn to accumulate into the memory", target);
+      do {
+        wait.pause();
+      } while (!WORD.compareAndSet(controls[target], word, 0L, 1L));
     }
     return word;
   }

@@ -1,6 +1,6 @@
 package io.oriel.engine.rma;
 
-import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.engine.wire.Wait;
 import io.oriel.spi.RemoteMemory.Region;
 import io.oriel.spi.RemoteQueue;
 import java.lang.foreign.MemorySegment;
@@ -18,6 +18,7 @@ final class NicLink {
   final Region control;
 
   private final Peers peers;
+  private final int target;
   private final RemoteQueue queue;
   private final long flushWord;
 
@@ -27,8 +28,10 @@ final class NicLink {
   /** The mark of the last read or atomic, or 0. */
   private long awaited;
 
-  NicLink(Peers peers, RemoteQueue queue, Region memory, Region control, long flushWord) {
+  NicLink(
+      Peers peers, int target, RemoteQueue queue, Region memory, Region control, long flushWord) {
     this.peers = peers;
+    this.target = target;
     this.queue = queue;
     this.memory = memory;
     this.control = control;
@@ -36,10 +39,10 @@ final class NicLink {
   }
 
   void write(long offset, MemorySegment source, long sourceOffset, long bytes) {
-    long idle = IdlePolicy.BUSY;
+    Wait stall = null;
     for (long done = 0; done < bytes; ) {
       long taken = queue.write(memory, offset + done, source, sourceOffset + done, bytes - done);
-      idle = taken > 0 ? IdlePolicy.BUSY : peers.step(idle);
+      stall = taken > 0 ? null : awaitRoom(stall);
       done += taken;
     }
     unconfirmed = true;
@@ -49,10 +52,10 @@ final class NicLink {
   }
 
   void read(long offset, MemorySegment result, long resultOffset, long bytes) {
-    long idle = IdlePolicy.BUSY;
+    Wait stall = null;
     for (long done = 0; done < bytes; ) {
       long taken = queue.read(memory, offset + done, result, resultOffset + done, bytes - done);
-      idle = taken > 0 ? IdlePolicy.BUSY : peers.step(idle);
+      stall = taken > 0 ? null : awaitRoom(stall);
       done += taken;
     }
     awaited = queue.mark();
@@ -62,16 +65,16 @@ final class NicLink {
   }
 
   void fetchAdd(Region region, long offset, long addend, @Nullable MemorySegment result, long at) {
-    for (long idle = IdlePolicy.BUSY; !queue.fetchAdd(region, offset, addend, result, at); ) {
-      idle = peers.step(idle);
+    for (Wait stall = null; !queue.fetchAdd(region, offset, addend, result, at); ) {
+      stall = awaitRoom(stall);
     }
     queuedAtomic();
   }
 
   void compareSwap(long offset, long expected, long replacement, MemorySegment result, long at) {
-    long idle = IdlePolicy.BUSY;
+    Wait stall = null;
     while (!queue.compareSwap(memory, offset, expected, replacement, result, at)) {
-      idle = peers.step(idle);
+      stall = awaitRoom(stall);
     }
     queuedAtomic();
   }
@@ -113,9 +116,16 @@ final class NicLink {
   }
 
   private void await(long mark) {
-    for (long idle = IdlePolicy.BUSY; !queue.isComplete(mark); ) {
-      idle = peers.step(idle);
+    for (Wait stall = null; !queue.isComplete(mark); ) {
+      stall = awaitRoom(stall);
     }
+  }
+
+  /** One step of a wait, which begins here unless it has. */
+  private Wait awaitRoom(@Nullable Wait begun) {
+    Wait wait = begun != null ? begun : peers.waitFor("room in the send queue", target);
+    wait.step();
+    return wait;
   }
 
   private void queuedAtomic() {

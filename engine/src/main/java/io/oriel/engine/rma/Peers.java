@@ -5,10 +5,11 @@ import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Wait;
 
 /** The ranks of a window, and the way to their agents. */
 public final class Peers {
-  private final String windowName;
+  private final String subject;
   private final Group group;
   private final int rank;
   private final int[] ids;
@@ -17,7 +18,7 @@ public final class Peers {
 
   /** The ids are each rank's for this window. */
   public Peers(String windowName, Group group, int rank, int[] ids, Lane lane, Progress progress) {
-    this.windowName = windowName;
+    this.subject = "window \"" + windowName + "\"";
     this.group = group;
     this.rank = rank;
     this.ids = ids;
@@ -45,9 +46,9 @@ public final class Peers {
     return progress;
   }
 
-  /** As it was created. */
-  String windowName() {
-    return windowName;
+  /** The window in a message, by the name that it was created with. */
+  String subject() {
+    return subject;
   }
 
   int id(int peer) {
@@ -67,7 +68,12 @@ public final class Peers {
     return sender;
   }
 
-  long step(long idle) {
-    return progress.step(lane.alone(), idle);
+  /** The peer may be {@link Wait#ANY_PEER}. */
+  Wait waitFor(String what, int peer) {
+    return progress.waitFor(lane.alone(), what, subject, peer < 0 ? peer : group.worldRank(peer));
+  }
+
+  public Wait pollFor(String what, int peer) {
+    return progress.pollFor(what, subject, peer < 0 ? peer : group.worldRank(peer));
   }
 }

@@ -1,9 +1,11 @@
 package io.oriel.engine.rma;
 
+import io.oriel.ErrorClass;
+import io.oriel.OrielException;
 import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
 import io.oriel.engine.wire.FrameType;
-import io.oriel.engine.wire.IdlePolicy;
+import io.oriel.engine.wire.Wait;
 
 /**
  * What a window's ranks tell each other: fences, posts and completes, and that they have closed.
@@ -18,7 +20,12 @@ public final class Signals {
   /** By target, so that each start pairs with its own targets' posts. */
   private final int[] posts;
 
+  private final Runnable askAboutFence = this::askAboutFence;
+
+  private long fences;
+  private int awaitedInFence;
   private int completes;
+  private boolean closed;
 
   /** This rank and its children in a binary tree, less those that have closed. */
   private int stillOpen;
@@ -34,10 +41,15 @@ public final class Signals {
   }
 
   public void barrier() {
+    fences++;
     for (int round = 0; 1L << round < peers.size(); round++) {
       send(FrameType.FENCE, (peers.rank() + (1 << round)) % peers.size(), round);
-      for (long idle = IdlePolicy.BUSY; fenceArrivals[round] == 0; ) {
-        idle = peers.step(idle);
+      awaitedInFence = Math.floorMod(peers.rank() - (1 << round), peers.size());
+      if (fenceArrivals[round] == 0) {
+        Wait wait = peers.waitFor("a fence", awaitedInFence).reminding(askAboutFence);
+        do {
+          wait.step();
+        } while (fenceArrivals[round] == 0);
       }
       fenceArrivals[round]--;
     }
@@ -48,8 +60,11 @@ public final class Signals {
   }
 
   public void awaitPost(int target) {
-    for (long idle = IdlePolicy.BUSY; posts[target] == 0; ) {
-      idle = peers.step(idle);
+    if (posts[target] == 0) {
+      Wait wait = peers.waitFor("a post", target);
+      do {
+        wait.step();
+      } while (posts[target] == 0);
     }
     posts[target]--;
   }
@@ -59,12 +74,14 @@ public final class Signals {
   }
 
   /** Consumes this many completes, if they are all here. */
-  public boolean takeCompletes(int count, boolean wait) {
-    if (completes < count && !wait) {
+  public boolean takeCompletes(int count, boolean blocking) {
+    if (completes < count && !blocking) {
       peers.progress().drive(peers.lane().alone());
-    }
-    for (long idle = IdlePolicy.BUSY; completes < count && wait; ) {
-      idle = peers.step(idle);
+    } else if (completes < count) {
+      Wait wait = peers.waitFor("a complete", Wait.ANY_PEER);
+      do {
+        wait.step();
+      } while (completes < count);
     }
     if (completes < count) {
       return false;
@@ -75,22 +92,39 @@ public final class Signals {
 
   /** This rank has completed its work, and will do no more. Does not wait. */
   public void close() {
+    closed = true;
     oneClosed();
     peers.progress().drive(peers.lane().alone());
   }
 
   public void awaitRelease() {
-    peers.progress().await(peers.lane().alone(), () -> released);
+    peers.waitFor("the closing", Wait.ANY_PEER).until(() -> released);
   }
 
   void handle(int sender, Frame frame) {
     switch (frame.type()) {
       case FENCE -> fenceArrivals[(int) frame.offset() & (Integer.SIZE - 1)]++;
+      case IN_FENCE -> checkFence(sender, frame.offset());
       case POST -> posts[sender]++;
       case COMPLETE -> completes++;
       case CLOSED -> oneClosed();
       case RELEASE -> releaseSubtree();
       default -> frame.require(false, "not a signal");
+    }
+  }
+
+  private void askAboutFence() {
+    Channel channel = peers.channel(awaitedInFence);
+    channel.post(FrameType.IN_FENCE.plain(), peers.id(awaitedInFence), peers.rank(), fences);
+  }
+
+  /** Asked only after a second's wait, so a rank that closed because it threw has said so first. */
+  private void checkFence(int sender, long theirFences) {
+    if (closed && fences < theirFences) {
+      throw new OrielException(
+          ErrorClass.NOT_SAME,
+          "it closed %s while rank %d called fence"
+              .formatted(peers.subject(), peers.group().worldRank(sender)));
     }
   }
 

@@ -1,8 +1,7 @@
 package io.oriel.engine.rma;
 
 import io.oriel.LockMode;
-import io.oriel.engine.wire.IdlePolicy;
-import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Wait;
 
 /**
  * A fair lock made of two of the target's control words. A writer adds 1 and a reader 2^32: to
@@ -21,15 +20,15 @@ public abstract class TicketLocking implements Component {
 
   private static final int MAX_PAUSES = 8;
 
-  final Progress progress;
+  final Peers peers;
 
   /** What RELEASED held just after the ticket that {@link #takeTicket} last returned. */
   long releasedAtEntry;
 
   private boolean contended;
 
-  TicketLocking(Progress progress) {
-    this.progress = progress;
+  TicketLocking(Peers peers) {
+    this.peers = peers;
   }
 
   abstract long takeTicket(int target, long amount);
@@ -62,15 +61,17 @@ public abstract class TicketLocking implements Component {
 
   /** Polls less often from further back, and sleeps only while the queue stands still. */
   private void queue(int target, LockMode mode, long ticket, long firstSeen) {
-    long idle = IdlePolicy.BUSY;
+    Wait wait = peers.pollFor("the lock", target);
     for (long released = firstSeen; !admits(mode, ticket, released); ) {
       int writersAhead = (int) (ticket - released);
       for (int i = Math.clamp(writersAhead, 1, MAX_PAUSES); i > 0; i--) {
-        idle = progress.pause(idle);
+        wait.pauseLocked();
       }
       long before = released;
       released = readReleased(target);
-      idle = released == before ? idle : IdlePolicy.BUSY;
+      if (released != before) {
+        wait.advanced();
+      }
     }
     contended = true;
   }

@@ -4,13 +4,14 @@ import io.oriel.ErrorClass;
 import io.oriel.OrielException;
 import io.oriel.engine.rma.Component;
 import io.oriel.engine.rma.Peers;
-import io.oriel.engine.wire.IdlePolicy;
 import io.oriel.engine.wire.JobState;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Wait;
 
 /** Lets calls into a window while it is open, and counts those inside so that it can drain. */
 final class Gate {
+  private final Peers peers;
   private final Progress progress;
   private final JobState job;
   private final Lane lane;
@@ -20,6 +21,7 @@ final class Gate {
   private int inside;
 
   Gate(Peers peers, Component component) {
+    this.peers = peers;
     this.progress = peers.progress();
     this.job = progress.job();
     this.lane = peers.lane();
@@ -75,8 +77,9 @@ final class Gate {
 
   /** Under the lock, once shut: waits for other threads' calls to leave. */
   void drain() {
-    for (long idle = IdlePolicy.BUSY; inside > 0; ) {
-      idle = progress.pause(idle);
+    Wait wait = peers.pollFor("the last calls", peers.rank());
+    while (inside > 0) {
+      wait.pauseLocked();
     }
   }
 }

@@ -170,7 +170,7 @@ final class Placer {
     MemorySegment[] controls = perRank(control);
     MemorySegment[] memories = perRank(memory);
     local = memories[plan.rank()];
-    install(transport, _ -> new MappedComponent(peers.progress(), controls, memories));
+    install(transport, _ -> new MappedComponent(peers, controls, memories));
   }
 
   private MemorySegment[] perRank(IntFunction<MemorySegment> part) {

@@ -118,8 +118,9 @@ public final class Channel {
     long lentFrom = Segments.lentOffset(source) + from;
     long ticket = outbox.enqueue(kind, id, token, offset, 0, lent, lentFrom, bytes, null);
     list();
-    for (long idle = IdlePolicy.BUSY; !outbox.hasSent(ticket); ) {
-      idle = lane.progress().step(lane.alone(), idle);
+    Wait wait = waitForRoom();
+    while (!outbox.hasSent(ticket)) {
+      wait.step();
     }
   }
 
@@ -157,12 +158,16 @@ public final class Channel {
     }
   }
 
+  private Wait waitForRoom() {
+    return lane.progress().waitFor(lane.alone(), "room to send", "", peer);
+  }
+
   private void stall(int payloadBytes, int replyCost) {
-    long idle = IdlePolicy.BUSY;
+    Wait wait = waitForRoom();
     boolean counted = false;
     while (!outbox.hasRoom(payloadBytes) || replyCredit < replyCost) {
-      idle = lane.progress().step(lane.alone(), idle);
-      if (idle != IdlePolicy.BUSY && !counted) {
+      wait.step();
+      if (wait.isIdle() && !counted) {
         counted = true;
         lane.stalled();
       }

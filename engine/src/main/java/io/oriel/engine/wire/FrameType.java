@@ -27,6 +27,8 @@ public enum FrameType {
   REPLY,
   /** The sender has reached round {@code offset} of a fence. */
   FENCE,
+  /** The sender has long been waiting for the receiver in fence number {@code offset}. */
+  IN_FENCE,
   POST,
   COMPLETE,
   /** The sender, and all ranks below it in the tree, have closed the window. */
@@ -45,7 +47,12 @@ public enum FrameType {
   /** Bytes from {@code offset} for receive {@code id}. */
   DATA,
   /** The receiver has freed {@code offset} bytes of eager credit. */
-  CREDIT;
+  CREDIT,
+  /**
+   * The sender has long been waiting in collective number {@code offset}, whose tag is {@code
+   * extra}.
+   */
+  IN_COLLECTIVE;
 
   private static final FrameType[] BY_CODE = values();
 

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
  * at which the count ran out. Safe from any thread.
  */
 public final class IdlePolicy {
-  public static final long BUSY = 0;
+  static final long BUSY = 0;
 
   /** The state of a wait that should sleep at once. */
   static final long DROWSY = -1;

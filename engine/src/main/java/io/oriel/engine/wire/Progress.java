@@ -1,23 +1,17 @@
 package io.oriel.engine.wire;
 
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * All waiting. A waiter drives its lanes itself, and hands them to their progress threads before it
- * sleeps. Every wait has this shape, with the lock held:
- *
- * <pre>{@code
- * for (long idle = BUSY; !done(); ) {
- *   idle = progress.step(lanes, idle);
- * }
- * }</pre>
- *
- * <p>A step may release the lock, and throws once the job has ended. Nothing is polled after that,
- * so memory lent to an abandoned call is never touched again.
+ * A rank's lock and its sleepers. A waiter drives its lanes itself, and hands them to their
+ * progress threads before it sleeps.
  */
 public final class Progress {
   /** So many sleepers all wake on any progress, and spin. Beyond that, only those who must. */
@@ -25,26 +19,36 @@ public final class Progress {
 
   private static final class Sleeper {
     final Thread thread = Thread.currentThread();
-    final BooleanSupplier due;
+    final @Nullable BooleanSupplier due;
 
-    Sleeper(BooleanSupplier due) {
+    Sleeper(@Nullable BooleanSupplier due) {
       this.due = due;
     }
   }
 
   private final EngineLock lock = new EngineLock();
+  private final int rank;
   private final JobState job;
   private final IdlePolicy policy;
+  private final long warningNanos;
 
   /** Changed under the lock; concurrent so that the job's end can wake them without it. */
   private final Set<Sleeper> sleepers = ConcurrentHashMap.newKeySet();
 
   private int sleeping;
 
-  public Progress(JobState job, IdlePolicy policy) {
+  /** A wait that lasts as long as {@code warning} is logged. */
+  public Progress(int rank, JobState job, IdlePolicy policy, Duration warning) {
+    this.rank = rank;
     this.job = job;
     this.policy = policy;
+    this.warningNanos = TimeUnit.NANOSECONDS.convert(warning);
     job.onEnd(() -> sleepers.forEach(sleeper -> LockSupport.unpark(sleeper.thread)));
+  }
+
+  /** In the whole job. */
+  public int rank() {
+    return rank;
   }
 
   public JobState job() {
@@ -83,59 +87,17 @@ public final class Progress {
     return worked;
   }
 
-  public long step(Lane[] lanes, long idle) {
-    return step(lanes, idle, () -> true);
+  /**
+   * Begins a wait, which ends the thread's last. A long one is logged as waiting for "WHAT of
+   * SUBJECT from rank PEER", unless {@code what} is empty. The peer is a rank of the whole job.
+   */
+  public Wait waitFor(Lane[] lanes, String what, String subject, int peer) {
+    return Wait.onLanes(this, lanes, what, subject, peer);
   }
 
-  private long step(Lane[] lanes, long idle, BooleanSupplier done) {
-    if (drive(lanes)) {
-      share();
-      return IdlePolicy.BUSY;
-    }
-    long state = policy.next(idle);
-    return switch (policy.phase(state)) {
-      case SPIN -> {
-        share();
-        yield state;
-      }
-      case YIELD -> {
-        yieldUnlocked();
-        yield state;
-      }
-      case SLEEP -> sleep(lanes, done);
-    };
-  }
-
-  /** For waits that may allocate. Other threads may test the condition, under the lock. */
-  public void await(Lane[] lanes, BooleanSupplier done) {
-    for (long idle = IdlePolicy.BUSY; !done.getAsBoolean(); ) {
-      idle = step(lanes, idle, done);
-    }
-  }
-
-  /** As {@link #step}, between polls of a word in memory. Progress threads serve meanwhile. */
-  public long pause(long idle) {
-    lock.unlock();
-    long state;
-    try {
-      state = pauseUnlocked(idle);
-    } finally {
-      lock.lock();
-    }
-    job.checkRunning();
-    return state;
-  }
-
-  /** As {@link #pause}, for a caller that does not hold the lock. */
-  public long pauseUnlocked(long idle) {
-    job.checkRunning();
-    long state = policy.next(idle);
-    switch (policy.phase(state)) {
-      case SPIN -> Thread.onSpinWait();
-      case YIELD -> IdlePolicy.yieldCore();
-      case SLEEP -> IdlePolicy.sleep(policy.napNanos(state));
-    }
-    return state;
+  /** As {@link #waitFor}, for a word in memory, whose changes wake nobody. Any thread. */
+  public Wait pollFor(String what, String subject, int peer) {
+    return Wait.onMemory(this, what, subject, peer);
   }
 
   /** Has sleepers look again. Called for any change that one of them may be waiting for. */
@@ -144,7 +106,7 @@ public final class Progress {
       boolean all = wakesAll();
       for (Iterator<Sleeper> each = sleepers.iterator(); each.hasNext(); ) {
         Sleeper sleeper = each.next();
-        if (all || sleeper.due.getAsBoolean()) {
+        if (all || sleeper.due == null || sleeper.due.getAsBoolean()) {
           each.remove();
           LockSupport.unpark(sleeper.thread);
         }
@@ -152,24 +114,31 @@ public final class Progress {
     }
   }
 
+  long warningNanos() {
+    return warningNanos;
+  }
+
   boolean wakesAll() {
     return sleeping <= FEW_SLEEPERS;
   }
 
-  private void share() {
+  void share() {
     lock.share();
     job.checkRunning();
   }
 
-  private void yieldUnlocked() {
+  void yieldUnlocked() {
     lock.unlock();
     IdlePolicy.yieldCore();
     lock.lock();
     job.checkRunning();
   }
 
-  /** The caller tested its condition in this hold of the lock, so no wake-up is lost. */
-  private long sleep(Lane[] lanes, BooleanSupplier done) {
+  /**
+   * The caller tested its condition in this hold of the lock, so no wake-up is lost. Returns its
+   * next idle state.
+   */
+  long sleep(Lane[] lanes, @Nullable BooleanSupplier done, long nanos) {
     Sleeper self = new Sleeper(done);
     sleeping++;
     sleepers.add(self);
@@ -178,7 +147,7 @@ public final class Progress {
     }
     lock.unlock();
     if (job.isRunning()) {
-      IdlePolicy.sleep(Long.MAX_VALUE);
+      IdlePolicy.sleep(nanos);
     }
     lock.lock();
     boolean drowsy = sleepers.remove(self) || !wakesAll();
