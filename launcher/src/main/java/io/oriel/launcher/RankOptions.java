@@ -32,6 +32,12 @@ final class RankOptions {
   private @Nullable Integer metricsPort;
 
   @Option(
+      names = "--report",
+      paramLabel = "DIR",
+      description = "At the end, writes metrics.prom, traffic.csv and report.html to DIR.")
+  private @Nullable String report;
+
+  @Option(
       names = "-J",
       paramLabel = "OPTION",
       description = "An option for each rank's JVM, as in -J-Xmx2g. Can be repeated.")
@@ -53,6 +59,12 @@ final class RankOptions {
                 .formatted(metricsPort, ranks, most));
       }
       settings.put(Setting.METRICS_PORT, metricsPort.toString());
+    }
+    if (report != null) {
+      if (report.isBlank()) {
+        throw new LaunchException("--report is empty; give a directory");
+      }
+      settings.put(Setting.REPORT, report);
     }
     return settings;
   }
