@@ -31,6 +31,8 @@ public final class Guest {
     Needs.program("qemu-system-x86_64");
     String runner = Command.ROOT.resolve("it-tests/bin/softroce-run").toString();
     ProcessBuilder builder = prepare(Stream.concat(Stream.of(runner), command.stream()).toList());
+    // On a busy host, each of two virtual CPUs spends much of its time waiting for the other.
+    builder.environment().putIfAbsent("SOFTROCE_CPUS", "1");
     builder.environment().put("SOFTROCE_READONLY", "1");
     builder.environment().put("SOFTROCE_TIMEOUT", String.valueOf(LIMIT.toSeconds() - 10));
     return builder;
