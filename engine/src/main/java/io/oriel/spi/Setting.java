@@ -16,6 +16,14 @@ public enum Setting {
   SECRET_FILE,
   /** How long to wait for all ranks to join. */
   JOIN_TIMEOUT,
+  /** How long a rank may stay silent before it counts as failed. */
+  FAILURE_TIMEOUT,
+  /** The network to use for TCP and control traffic: an interface or a subnet. */
+  NETWORK,
+  /** A PEM file with the certificate and key by which TCP traffic is encrypted. */
+  TLS,
+  /** The RDMA port to use: a device, a device and port, an interface or a subnet. */
+  RDMA_DEVICE,
   /** How long a call waits before it logs what for. */
   WAIT_WARNING,
   /** The first port on which a host's ranks serve metrics. */
