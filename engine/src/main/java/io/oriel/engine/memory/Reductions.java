@@ -13,6 +13,10 @@ import java.util.stream.Stream;
 
 /** Applies an operation to arrays of elements, at any alignment. Nothing here is atomic. */
 public final class Reductions {
+  private static final boolean HAS_VECTORS =
+      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+  private static final long LEAST_VECTOR_BYTES = 512;
+
   private Reductions() {}
 
   /** The one element of the type, if the operation is defined on it. */
@@ -45,9 +49,23 @@ public final class Reductions {
       MemorySegment source,
       long sourceOffset,
       long bytes) {
-    if (op == Op.NO_OP) {
-      return;
+    long done =
+        HAS_VECTORS && op == Op.SUM && bytes >= LEAST_VECTOR_BYTES
+            ? VectorSums.add(element, target, offset, source, sourceOffset, bytes)
+            : 0;
+    if (op != Op.NO_OP && done < bytes) {
+      applyEach(op, element, target, offset + done, source, sourceOffset + done, bytes - done);
     }
+  }
+
+  private static void applyEach(
+      Op op,
+      Element element,
+      MemorySegment target,
+      long offset,
+      MemorySegment source,
+      long sourceOffset,
+      long bytes) {
     if (op == Op.REPLACE) {
       MemorySegment.copy(source, sourceOffset, target, offset, bytes);
     } else if (op == Op.SUM && element == Element.DOUBLE) {
