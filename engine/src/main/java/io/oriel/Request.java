@@ -52,8 +52,13 @@ public interface Request {
     }
     requests.getFirst().awaitThisOrAnyOf(requests);
     int index = 0;
-    while (!requests.get(index).test()) {
-      index++;
+    try {
+      while (!requests.get(index).test()) {
+        index++;
+      }
+    } catch (OrielException e) {
+      throw new OrielException(
+          e.errorClass(), "waitAny: request " + index + ": " + e.getMessage(), e);
     }
     return index;
   }

@@ -56,7 +56,11 @@ final class TypeMapBuilder {
   }
 
   TypeMap buildAligned() {
-    return build(Math.min(8, elements.stream().mapToInt(Element::bytes).max().orElse(1)));
+    return build(elements.stream().mapToInt(TypeMapBuilder::alignment).max().orElse(1));
+  }
+
+  private static int alignment(Element element) {
+    return element.isPair() ? element.bytes() / 2 : element.bytes();
   }
 
   private TypeMap build(int alignment) {

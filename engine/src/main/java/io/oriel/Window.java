@@ -77,7 +77,8 @@ public interface Window extends RemoteAccess, Synchronization, AutoCloseable {
   /**
    * Completes this rank's operations, ends its epochs and gives the window up, without waiting for
    * other ranks to do so: their accesses here are served until all have closed. So it is safe while
-   * an exception is in flight. It can be repeated, and does not throw for a failed job.
+   * an exception is in flight. It can be repeated, and does not throw for a failed job. If another
+   * thread is still in a call on the window, that thread ends the epochs as it returns.
    */
   @Override
   void close();

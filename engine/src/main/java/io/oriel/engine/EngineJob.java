@@ -34,6 +34,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,7 +118,7 @@ final class EngineJob implements Job {
   private void assemble(Settings settings, Plugins plugins, List<String> allowed) {
     Agreement job = control::allGather;
     int size = control.size();
-    List<Integer> hosts = meet(job, allowed);
+    List<Integer> hosts = meet(job, allowed, settings);
     int host = hosts.get(control.rank());
     IdlePolicy policy = new IdlePolicy(Collections.frequency(hosts, host));
     Duration warning = settings.duration(Setting.WAIT_WARNING).orElse(Duration.ofMinutes(1));
@@ -164,24 +165,39 @@ final class EngineJob implements Job {
     world = new EngineCommunicator(self, forProgram, "world", observers, true);
   }
 
-  /** Checks that all ranks allow the same transports, and finds who shares a host. */
-  private List<Integer> meet(Agreement job, List<String> allowed) {
-    String list = String.join(",", allowed);
+  /** Checks the settings on which all ranks must agree, and finds who shares a host. */
+  private List<Integer> meet(Agreement job, List<String> allowed, Settings settings) {
+    Map<Setting, String> common = new EnumMap<>(Setting.class);
+    common.put(Setting.TRANSPORT, String.join(",", allowed));
+    for (Setting collective : List.of(Setting.METRICS_PORT, Setting.REPORT)) {
+      common.put(collective, settings.text(collective).isPresent() ? "set" : "not set");
+    }
     List<Note.Reader> notes =
-        job.require(note -> note.text(list).text(control.address().getHostAddress()));
-    List<String> lists = notes.stream().map(Note.Reader::text).toList();
+        job.require(
+            note -> {
+              common.values().forEach(note::text);
+              note.text(control.address().getHostAddress());
+            });
+    for (Setting setting : common.keySet()) {
+      checkSame(setting, notes.stream().map(Note.Reader::text).toList());
+    }
     Map<String, Integer> firstOnHost = new HashMap<>();
     List<Integer> hosts = new ArrayList<>();
-    for (int peer = 0; peer < notes.size(); peer++) {
-      if (!lists.get(peer).equals(lists.getFirst())) {
+    for (Note.Reader note : notes) {
+      hosts.add(firstOnHost.computeIfAbsent(note.text(), _ -> hosts.size()));
+    }
+    return hosts;
+  }
+
+  private static void checkSame(Setting setting, List<String> byRank) {
+    for (int peer = 1; peer < byRank.size(); peer++) {
+      if (!byRank.get(peer).equals(byRank.getFirst())) {
         throw new OrielException(
             ErrorClass.NOT_SAME,
             "%s is %s on rank 0, but %s on rank %d"
-                .formatted(Setting.TRANSPORT.variable(), lists.getFirst(), lists.get(peer), peer));
+                .formatted(setting.variable(), byRank.getFirst(), byRank.get(peer), peer));
       }
-      hosts.add(firstOnHost.computeIfAbsent(notes.get(peer).text(), _ -> hosts.size()));
     }
-    return hosts;
   }
 
   /** Every rank opens these contexts first, and so gives them the same ids. */

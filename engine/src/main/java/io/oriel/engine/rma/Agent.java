@@ -90,6 +90,11 @@ public final class Agent {
       case ACCUMULATE -> accumulate(origin, frame);
       case GET_ACCUMULATE -> getAccumulate(origin, frame);
       case COMPARE_AND_SWAP -> compareAndSwap(origin, frame);
+      case CHECK -> {
+        if (locateForReply(origin, frame, frame.extra()) != null) {
+          reply(origin, Segments.EMPTY, 0, 0, null);
+        }
+      }
       case FLUSH -> reply(origin, Segments.EMPTY, 0, 0, null);
       case LOCK -> enqueue(origin, frame);
       case UNLOCK -> {
@@ -174,26 +179,32 @@ public final class Agent {
     Reductions.apply(op, element, extent.memory, at, frame.payload(), frame.payloadOffset(), bytes);
   }
 
-  /** Only a dynamic window can miss: origins check the others' bounds. */
   private @Nullable Extent locate(Origin origin, Frame frame, long bytes) {
-    Extent extent = exposed.find(frame.offset(), bytes);
+    Extent extent = find(frame, bytes);
     if (extent == null) {
-      origin.replyFlags |= Requests.OUT_OF_RANGE;
+      origin.replyFlags |= Requests.EARLIER_REFUSED;
       origin.refusedOffset = frame.offset();
-    } else if (!extent.memory.scope().isAlive()) {
-      throw new OrielException(
-          ErrorClass.BUFFER,
-          "it closed the arena under %s, which must stay open until free or detach returns"
-              .formatted(peers.subject()));
     }
     return extent;
   }
 
   private @Nullable Extent locateForReply(Origin origin, Frame frame, long bytes) {
-    Extent extent = locate(origin, frame, bytes);
+    Extent extent = find(frame, bytes);
     if (extent == null) {
-      origin.replyFlags |= Requests.NO_DATA;
+      origin.replyFlags |= Requests.REFUSED;
       reply(origin, Segments.EMPTY, 0, 0, null);
+    }
+    return extent;
+  }
+
+  /** Only a dynamic window can miss: origins check the others' bounds. */
+  private @Nullable Extent find(Frame frame, long bytes) {
+    Extent extent = exposed.find(frame.offset(), bytes);
+    if (extent != null && !extent.memory.scope().isAlive()) {
+      throw new OrielException(
+          ErrorClass.BUFFER,
+          "it closed the arena under %s, which must stay open until free or detach returns"
+              .formatted(peers.subject()));
     }
     return extent;
   }

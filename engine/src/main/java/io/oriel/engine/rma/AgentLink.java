@@ -1,5 +1,7 @@
 package io.oriel.engine.rma;
 
+import static java.util.Objects.requireNonNull;
+
 import io.oriel.LockMode;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.Channel;
@@ -9,6 +11,7 @@ import io.oriel.engine.wire.MalformedFrameException;
 import io.oriel.engine.wire.Wait;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An origin's traffic with one target's agent. The agent acts and answers in order, so any answer
@@ -23,9 +26,14 @@ final class AgentLink {
     long offset;
     long bytes;
     int cost;
+    long targetOffset;
+    @Nullable Refusal refusal;
   }
 
   final Channel channel;
+
+  /** Of the accesses that have none of their own. */
+  final Refusal refusal = new Refusal();
 
   private final Peers peers;
   private final int target;
@@ -43,6 +51,7 @@ final class AgentLink {
 
   private boolean ungranted;
   private int deferredBytes;
+  private boolean acquiring;
 
   AgentLink(Peers peers, int target, LockOrder lockOrder) {
     this.peers = peers;
@@ -76,12 +85,15 @@ final class AgentLink {
       MemorySegment result,
       long resultOffset,
       long bytes,
-      int cost) {
+      int cost,
+      Refusal ifRefused) {
     Awaited next = spare.isEmpty() ? new Awaited() : spare.pop();
     next.result = result;
     next.offset = resultOffset;
     next.bytes = bytes;
     next.cost = cost;
+    next.targetOffset = offset;
+    next.refusal = ifRefused;
     awaited.add(next);
     channel.append(kind, payloadBytes, id, peers.rank(), offset, bytes);
     unconfirmed = false;
@@ -94,6 +106,14 @@ final class AgentLink {
     unconfirmed = true;
   }
 
+  /** Throws unless the target has all these bytes attached in one region. */
+  void checkAttached(long offset, long bytes) {
+    Refusal own = Refusal.ofThread();
+    reserve(0, ANSWER_COST);
+    await(ask(FrameType.CHECK.plain(), 0, offset, Segments.EMPTY, 0, bytes, ANSWER_COST, own));
+    own.checkOnce();
+  }
+
   void lock(LockMode mode, boolean mayDefer) {
     channel.reserve(0, 0);
     tell(FrameType.LOCK.with(mode == LockMode.EXCLUSIVE ? 1 : 0), 0, 0, 0);
@@ -102,7 +122,9 @@ final class AgentLink {
     if (mayDefer) {
       lockOrder.defer(this);
     } else {
+      acquiring = true;
       awaitGrant();
+      acquiring = false;
     }
   }
 
@@ -138,6 +160,11 @@ final class AgentLink {
     return answered >= mark;
   }
 
+  /** Whether a thread is still in {@link #lock}, so that there is nothing to flush yet. */
+  boolean isAcquiring() {
+    return acquiring;
+  }
+
   boolean isQuiet() {
     return !unconfirmed && answered == asked;
   }
@@ -161,7 +188,13 @@ final class AgentLink {
       ungranted = false;
       lockOrder.granted(this);
     }
-    if (oldest.bytes == 0 || (frame.detail() & Requests.NO_DATA) != 0) {
+    if ((frame.detail() & Requests.EARLIER_REFUSED) != 0) {
+      refusal.record(target, frame.extra());
+    }
+    if ((frame.detail() & Requests.REFUSED) != 0) {
+      requireNonNull(oldest.refusal).record(target, oldest.targetOffset);
+      answered();
+    } else if (oldest.result.equals(Segments.EMPTY)) {
       answered();
     } else {
       boolean last = offset + frame.length() == oldest.bytes;
@@ -171,7 +204,7 @@ final class AgentLink {
 
   private long askForNothing(FrameType type) {
     channel.reserve(0, ANSWER_COST);
-    return ask(type.plain(), 0, 0, Segments.EMPTY, 0, 0, ANSWER_COST);
+    return ask(type.plain(), 0, 0, Segments.EMPTY, 0, 0, ANSWER_COST, refusal);
   }
 
   private void answered() {

@@ -80,4 +80,6 @@ public interface Component {
 
   /** Throws, once, if a target has refused an access that only it could check. */
   default void checkRefused() {}
+
+  default void checkRefused(int target) {}
 }

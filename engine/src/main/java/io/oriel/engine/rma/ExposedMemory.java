@@ -39,7 +39,7 @@ public final class ExposedMemory {
   /** Returns the region's offset. */
   public long attach(MemorySegment memory) {
     if (memory.byteSize() == 0) {
-      throw new OrielException(ErrorClass.RMA_ATTACH, "the memory is empty");
+      return memory.address();
     }
     long base = memory.isNative() ? memory.address() : nextHeapOffset;
     int index = floor(base) + 1;
@@ -64,6 +64,9 @@ public final class ExposedMemory {
 
   /** Waits for transfers that have begun. */
   public void detach(MemorySegment memory, Peers peers) {
+    if (memory.byteSize() == 0) {
+      return;
+    }
     Extent extent =
         memory.isNative()
             ? find(memory.address(), 0)

@@ -3,10 +3,8 @@ package io.oriel.engine.rma;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.oriel.Element;
-import io.oriel.ErrorClass;
 import io.oriel.LockMode;
 import io.oriel.Op;
-import io.oriel.OrielException;
 import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Scalars;
@@ -29,7 +27,6 @@ public final class MessageComponent implements Component {
   private final RankSet used;
 
   private boolean contended;
-  private @Nullable String refusal;
 
   public MessageComponent(Peers peers, LockOrder lockOrder, Scratch scratch, boolean dynamic) {
     this.peers = peers;
@@ -44,6 +41,7 @@ public final class MessageComponent implements Component {
   public void put(int target, long offset, MemorySegment source, long sourceOffset, long bytes) {
     AgentLink link = link(target);
     if (bytes > Frame.MAX_WHOLE_BYTES) {
+      checkWhole(link, offset, bytes);
       link.stream(offset, source, sourceOffset, bytes);
     } else {
       link.reserve((int) bytes, 0);
@@ -87,7 +85,15 @@ public final class MessageComponent implements Component {
   public void get(int target, long offset, MemorySegment result, long resultOffset, long bytes) {
     AgentLink link = link(target);
     link.reserve(0, AgentLink.ANSWER_COST);
-    link.ask(FrameType.GET.plain(), 0, offset, result, resultOffset, bytes, AgentLink.ANSWER_COST);
+    link.ask(
+        FrameType.GET.plain(),
+        0,
+        offset,
+        result,
+        resultOffset,
+        bytes,
+        AgentLink.ANSWER_COST,
+        refusal(link));
     used.add(target);
   }
 
@@ -104,6 +110,7 @@ public final class MessageComponent implements Component {
       long bytes) {
     AgentLink link = link(target);
     int detail = Requests.detail(op, element);
+    checkWhole(link, offset, bytes);
     for (long done = 0; done < bytes; done += Frame.MAX_WHOLE_BYTES) {
       int length = (int) Math.min(bytes - done, Frame.MAX_WHOLE_BYTES);
       int payload = op == Op.NO_OP ? 0 : length;
@@ -116,7 +123,8 @@ public final class MessageComponent implements Component {
         link.tell(FrameType.ACCUMULATE.with(detail), payload, offset + done, 0);
       } else {
         int kind = FrameType.GET_ACCUMULATE.with(detail);
-        link.ask(kind, payload, offset + done, result, resultOffset + done, length, cost);
+        link.ask(
+            kind, payload, offset + done, result, resultOffset + done, length, cost, refusal(link));
       }
     }
     used.add(target);
@@ -147,7 +155,7 @@ public final class MessageComponent implements Component {
   @Override
   public void flush(int target) {
     AgentLink link = links[target];
-    if (link != null) {
+    if (link != null && !link.isAcquiring()) {
       link.await(link.remoteMark());
     }
   }
@@ -173,7 +181,7 @@ public final class MessageComponent implements Component {
   @Override
   public void flushLocal(int target) {
     AgentLink link = links[target];
-    if (link != null) {
+    if (link != null && !link.isAcquiring()) {
       link.await(link.localMark());
     }
   }
@@ -221,29 +229,44 @@ public final class MessageComponent implements Component {
   }
 
   @Override
+  public void checkRefused(int target) {
+    AgentLink link = dynamic ? links[target] : null;
+    if (link != null) {
+      link.refusal.checkOnce();
+    }
+  }
+
+  @Override
   public void checkRefused() {
-    String what = refusal;
-    if (what != null) {
-      refusal = null;
-      throw new OrielException(ErrorClass.RMA_RANGE, what);
+    for (int target = 0; dynamic && target < links.length; target++) {
+      checkRefused(target);
     }
   }
 
   void onReply(int target, Frame frame) {
     contended |= (frame.detail() & Requests.CONTENDED) != 0;
-    if ((frame.detail() & Requests.OUT_OF_RANGE) != 0) {
-      refusal =
-          "an access at offset %d does not lie within one region attached at rank %d"
-              .formatted(frame.extra(), target);
-    }
     link(target).onReply(frame);
+  }
+
+  /** An access of several frames must not be applied in part, so it is checked beforehand. */
+  private void checkWhole(AgentLink link, long offset, long bytes) {
+    if (dynamic && bytes > Frame.MAX_WHOLE_BYTES) {
+      link.checkAttached(offset, bytes);
+    }
+  }
+
+  private Refusal refusal(AgentLink link) {
+    return dynamic ? Refusal.claimedOr(link.refusal) : link.refusal;
   }
 
   private long fetch(AgentLink link, int kind, int payload, long offset, Element element) {
     MemorySegment old = scratch.take();
-    link.await(link.ask(kind, payload, offset, old, 0, element.bytes(), AgentLink.ANSWER_COST));
+    Refusal own = dynamic ? Refusal.ofThread() : link.refusal;
+    link.await(
+        link.ask(kind, payload, offset, old, 0, element.bytes(), AgentLink.ANSWER_COST, own));
     long bits = Scalars.load(element, old, 0);
     scratch.give(old);
+    own.checkOnce();
     return bits;
   }
 

@@ -12,11 +12,11 @@ final class Requests {
   /** In a reply: the lock that preceded the request had to queue. */
   static final int CONTENDED = 1;
 
-  /** In a reply: this access or an earlier one, at {@code extra}, was outside attached memory. */
-  static final int OUT_OF_RANGE = 2;
+  /** In a reply: an earlier put or accumulate, at {@code extra}, was outside attached memory. */
+  static final int EARLIER_REFUSED = 2;
 
-  /** In a reply: it was this one, so no data comes. */
-  static final int NO_DATA = 4;
+  /** In a reply: this access was, so no data comes. */
+  static final int REFUSED = 4;
 
   private static final Op[] OPS = Op.values();
   private static final Element[] ELEMENTS = Element.values();

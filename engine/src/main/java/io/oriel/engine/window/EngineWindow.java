@@ -264,9 +264,11 @@ final class EngineWindow extends ObservedSynchronization implements Window {
     progress.lock().lock();
     try {
       progress.job().checkRunning();
-      gate.drain();
-      epochs.closeAll();
-      signals.close();
+      gate.whenEmpty(
+          () -> {
+            epochs.closeAll();
+            signals.close();
+          });
       if (wait) {
         signals.awaitRelease();
       }

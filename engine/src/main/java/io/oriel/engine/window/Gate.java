@@ -7,11 +7,12 @@ import io.oriel.engine.rma.Peers;
 import io.oriel.engine.wire.JobState;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
-import io.oriel.engine.wire.Wait;
+import org.jspecify.annotations.Nullable;
 
 /** Lets calls into a window while it is open, and counts those inside so that it can drain. */
 final class Gate {
-  private final Peers peers;
+  private static final int TRANSFERS_PER_YIELD = 64;
+
   private final Progress progress;
   private final JobState job;
   private final Lane lane;
@@ -19,9 +20,13 @@ final class Gate {
 
   private volatile boolean closed;
   private int inside;
+  private @Nullable Runnable lastOut;
+
+  /** Racy, which only moves the next yield. */
+  private int virtualTransfers;
 
   Gate(Peers peers, Component component) {
-    this.peers = peers;
+
     this.progress = peers.progress();
     this.job = progress.job();
     this.lane = peers.lane();
@@ -54,8 +59,11 @@ final class Gate {
   }
 
   void exit() {
-    inside--;
-    progress.exit();
+    if (--inside == 0 && lastOut != null) {
+      leaveLast(lastOut);
+    } else {
+      progress.exit();
+    }
   }
 
   /** As {@link #enter}, if the component's transfers and flushes need the lock. */
@@ -65,9 +73,13 @@ final class Gate {
     }
   }
 
+  /** A virtual thread that polls remote memory is never preempted, so it yields now and then. */
   void exitTransfer() {
     if (!immediate) {
       exit();
+    }
+    if (Thread.currentThread().isVirtual() && ++virtualTransfers % TRANSFERS_PER_YIELD == 0) {
+      progress.policy().missed();
     }
   }
 
@@ -75,11 +87,27 @@ final class Gate {
     closed = true;
   }
 
-  /** Under the lock, once shut: waits for other threads' calls to leave. */
-  void drain() {
-    Wait wait = peers.pollFor("the last calls", peers.rank());
-    while (inside > 0) {
-      wait.pauseLocked();
+  /**
+   * Under the lock, once shut: runs the action now, or else leaves it to the last call inside,
+   * which may be waiting for a peer.
+   */
+  void whenEmpty(Runnable action) {
+    if (inside == 0) {
+      action.run();
+    } else {
+      lastOut = action;
+    }
+  }
+
+  private void leaveLast(Runnable action) {
+    lastOut = null;
+    try {
+      job.checkRunning();
+      action.run();
+    } catch (OrielException jobEnded) {
+      // The closer has gone, and this call's own outcome stands.
+    } finally {
+      progress.exit();
     }
   }
 }

@@ -259,9 +259,6 @@ abstract class ObservedAccess extends ScalarAccess {
         call,
         target,
         bytes,
-        () -> {
-          issue.run();
-          return new EngineRequest(transfers.track(target), lanes, calls, futures);
-        });
+        () -> new EngineRequest(transfers.track(target, issue), lanes, calls, futures));
   }
 }

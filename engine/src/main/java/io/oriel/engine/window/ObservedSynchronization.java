@@ -123,67 +123,67 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
 
   @Override
   public final void flush(int target) {
-    flush(Call.FLUSH, target, true);
+    flush(Call.FLUSH, target, false, true);
   }
 
   @Override
   public final void flushLocal(int target) {
-    flush(Call.FLUSH_LOCAL, target, false);
-  }
-
-  private void flush(Call call, int target, boolean remote) {
-    long started = calls.enter(call);
-    try {
-      gate.checkOpen();
-      bounds.checkRank(target);
-      gate.enterForTransfer();
-      try {
-        epochs.checkLocked(target);
-        if (remote) {
-          component.flush(target);
-        } else {
-          component.flushLocal(target);
-        }
-        component.checkRefused();
-      } finally {
-        gate.exitTransfer();
-      }
-    } catch (OrielException e) {
-      throw calls.failed(call, e);
-    }
-    calls.leave(call, target, 0, started);
+    flush(Call.FLUSH_LOCAL, target, false, false);
   }
 
   @Override
   public final void flushAll() {
-    flushAll(Call.FLUSH_ALL, true);
+    flush(Call.FLUSH_ALL, ALL, true, true);
   }
 
   @Override
   public final void flushLocalAll() {
-    flushAll(Call.FLUSH_LOCAL_ALL, false);
+    flush(Call.FLUSH_LOCAL_ALL, ALL, true, false);
   }
 
-  private void flushAll(Call call, boolean remote) {
+  private void flush(Call call, int target, boolean all, boolean remote) {
     long started = calls.enter(call);
+    boolean contended;
     try {
       gate.checkOpen();
+      if (!all) {
+        bounds.checkRank(target);
+      }
       gate.enterForTransfer();
       try {
-        epochs.checkAnyLocked();
-        if (remote) {
-          component.flushAll();
+        if (all) {
+          flushEvery(remote);
         } else {
-          component.flushLocalAll();
+          flushOne(target, remote);
         }
-        component.checkRefused();
+        contended = !component.isImmediate() && component.takeContended();
       } finally {
         gate.exitTransfer();
       }
     } catch (OrielException e) {
       throw calls.failed(call, e);
     }
-    calls.leave(call, ALL, 0, started);
+    leave(call, target, contended, started);
+  }
+
+  private void flushOne(int target, boolean remote) {
+    epochs.checkLocked(target);
+    if (remote) {
+      component.flush(target);
+    } else {
+      component.flushLocal(target);
+    }
+    component.checkRefused(target);
+  }
+
+  private void flushEvery(boolean remote) {
+    epochs.checkAnyLocked();
+    if (remote) {
+      component.flushAll();
+    } else {
+      component.flushLocalAll();
+    }
+    component.checkRefused();
   }
 
   @Override
@@ -274,8 +274,10 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
           bounds.checkRank(target);
         }
         change.apply(epochs, target, group, assertions);
-        // A call that opens an epoch must not throw once it has.
-        if (call != Call.LOCK && call != Call.LOCK_ALL && call != Call.POST && call != Call.START) {
+
+        if (call == Call.UNLOCK) {
+          component.checkRefused(target);
+        } else if (call == Call.FENCE || call == Call.UNLOCK_ALL || call == Call.COMPLETE) {
           component.checkRefused();
         }
         contended = component.takeContended();
@@ -285,6 +287,10 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
     } catch (OrielException e) {
       throw calls.failed(call, e);
     }
+    leave(call, target, contended, started);
+  }
+
+  private void leave(Call call, int target, boolean contended, long started) {
     if (contended) {
       calls.lockContended();
     }

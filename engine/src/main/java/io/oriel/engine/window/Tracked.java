@@ -1,40 +1,17 @@
 package io.oriel.engine.window;
 
-import io.oriel.OrielException;
 import io.oriel.engine.call.Operation;
-import io.oriel.engine.rma.Component;
-import org.jspecify.annotations.Nullable;
+import io.oriel.engine.rma.Refusal;
 
-/** A request-based fetch, which also reports a refusal that came back with its answer. */
-final class Tracked implements Operation {
-  private final Operation answer;
-  private final Component component;
-
-  private boolean done;
-  private @Nullable OrielException refusal;
-
-  Tracked(Operation answer, Component component) {
-    this.answer = answer;
-    this.component = component;
-  }
-
+/** A request-based fetch, and what its target may have refused. */
+record Tracked(Operation answer, Refusal refusal) implements Operation {
   @Override
   public boolean isDone() {
-    if (!done && answer.isDone()) {
-      done = true;
-      try {
-        component.checkRefused();
-      } catch (OrielException e) {
-        refusal = e;
-      }
-    }
-    return done;
+    return answer.isDone();
   }
 
   @Override
   public void collect() {
-    if (refusal != null) {
-      throw refusal;
-    }
+    refusal.check();
   }
 }

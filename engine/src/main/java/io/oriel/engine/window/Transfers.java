@@ -12,6 +12,7 @@ import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Reductions;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.rma.Component;
+import io.oriel.engine.rma.Refusal;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -183,9 +184,7 @@ final class Transfers {
     gate.enterForTransfer();
     try {
       epochs.admit(target);
-      long old = component.fetchAndOp(target, at, op, element, operand);
-      component.checkRefused();
-      return old;
+      return component.fetchAndOp(target, at, op, element, operand);
     } finally {
       gate.exitTransfer();
     }
@@ -197,19 +196,18 @@ final class Transfers {
     gate.enterForTransfer();
     try {
       epochs.admit(target);
-      long old = component.compareAndSwap(target, at, element, expected, replacement);
-      component.checkRefused();
-      return old;
+      return component.compareAndSwap(target, at, element, expected, replacement);
     } finally {
       gate.exitTransfer();
     }
   }
 
-  /** Follows what has been issued to the target until it is complete locally. */
-  Operation track(int target) {
+  /** Issues a fetch, and follows it until it is complete locally. */
+  Operation track(int target, Runnable issue) {
+    Refusal refusal = Refusal.of(issue);
     gate.enterForTransfer();
     try {
-      return new Tracked(component.track(target), component);
+      return new Tracked(component.track(target), refusal);
     } finally {
       gate.exitTransfer();
     }

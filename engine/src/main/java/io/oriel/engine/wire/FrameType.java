@@ -17,6 +17,8 @@ public enum FrameType {
   GET_ACCUMULATE,
   /** The payload has the expected and the new bits, as longs. Reply with the old element. */
   COMPARE_AND_SWAP,
+  /** Reply, with nothing, whether {@code extra} bytes from {@code offset} are attached. */
+  CHECK,
   /** Reply, with nothing. */
   FLUSH,
   /** Queue for the lock; exclusive if {@code detail} is 1. Later requests wait for the grant. */

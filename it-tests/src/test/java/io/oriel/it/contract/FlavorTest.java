@@ -228,6 +228,8 @@ class FlavorTest {
             for (MemorySegment whole : List.of(memory, zeros(64))) {
               window.attach(whole.asSlice(16, 16));
               refused(ErrorClass.RMA_ATTACH, () -> window.attach(whole));
+              assertThat(window.attach(whole.asSlice(0, 0))).isEqualTo(whole.address());
+              window.detach(whole.asSlice(0, 0));
               refused(ErrorClass.RMA_ATTACH, () -> window.attach(whole.asSlice(31, 8)));
               refused(ErrorClass.RMA_ATTACH, () -> window.detach(whole.asSlice(32, 16)));
               window.attach(whole.asSlice(32, 16));

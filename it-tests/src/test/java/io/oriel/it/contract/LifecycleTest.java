@@ -126,7 +126,7 @@ class LifecycleTest {
     for (Runnable call :
         List.<Runnable>of(windows[0]::lockAll, () -> windows[0].put(0, 0, longs(1)))) {
       assertThat(catchThrowableOfType(OrielException.class, call::run).errorClass())
-          .isIn(ErrorClass.WIN, ErrorClass.OTHER);
+          .isEqualTo(ErrorClass.OTHER);
     }
     windows[0].close();
   }

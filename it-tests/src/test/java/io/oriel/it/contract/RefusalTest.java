@@ -140,7 +140,7 @@ class RefusalTest {
             assertThat(catchThrowableOfType(OrielException.class, call.at(1, -8)::run))
                 .hasMessageContainingAll(call.name, "-8")
                 .extracting(OrielException::errorClass)
-                .isIn(ErrorClass.DISP, ErrorClass.RMA_RANGE);
+                .isEqualTo(ErrorClass.DISP);
           }
           for (IntConsumer call :
               List.<IntConsumer>of(

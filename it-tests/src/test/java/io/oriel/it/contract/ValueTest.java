@@ -66,4 +66,13 @@ class ValueTest {
     assertThat(new Status(0, 0, 0).count(empty)).isZero();
     refused(ErrorClass.COUNT, () -> new Status(0, 0, 6).count(Datatype.INT), 6);
   }
+
+  @Test
+  void aStructAlignsAPairAsItsWiderMember() {
+    Datatype.Field last = new Datatype.Field(16, 1, Datatype.INT);
+    assertThat(Datatype.struct(new Datatype.Field(0, 2, Datatype.INT_INT), last).extent())
+        .isEqualTo(20);
+    assertThat(Datatype.struct(new Datatype.Field(0, 1, Datatype.LONG_INT), last).extent())
+        .isEqualTo(24);
+  }
 }
