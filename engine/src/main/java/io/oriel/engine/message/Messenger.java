@@ -29,7 +29,7 @@ public final class Messenger implements FrameHandler {
   /** What all peers together may leave unreceived at a rank. */
   private static final long UNRECEIVED_BYTES = 32 << 20;
 
-  private static final long LEAST_CREDIT = 64 << 10;
+  private static final long LEAST_CREDIT = 24 << 10;
   private static final int ENVELOPE_BYTES = 128;
 
   private record Context(Mailbox user, Mailbox collective) {}

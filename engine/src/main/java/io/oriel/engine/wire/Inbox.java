@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Cuts one link's bytes into frames. It never stops reading, so no peer can stall on it. */
 final class Inbox {
-  private static final int CAPACITY = 96 << 10;
+  private static final int CAPACITY = 64 << 10;
 
   /** From this size, the rest of a payload is read straight into permanent memory. */
   private static final int DIRECT_BYTES = 16 << 10;
