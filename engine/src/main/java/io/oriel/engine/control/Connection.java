@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Frames over a socket that never blocks, on the loop's thread. Collectives go in lock step, so the
- * frames that wait for a slow reader are at most one result and one failure notice.
+ * frames that wait for a slow reader are at most one result, one heartbeat and a few notices.
  */
 final class Connection {
   interface Handler {
@@ -24,6 +24,9 @@ final class Connection {
     /** The connection ended other than by {@link Connection#close}. */
     void lost(Connection connection, IOException cause);
   }
+
+  /** A longer frame gets memory only as its bytes arrive, whatever length it claims. */
+  private static final int FIRST_BODY_BYTES = 64 << 10;
 
   private final SocketChannel channel;
   private final SelectionKey key;
@@ -54,8 +57,14 @@ final class Connection {
     return Rendezvous.host(channel.getLocalAddress());
   }
 
+  boolean isBehind() {
+    return !unsent.isEmpty();
+  }
+
   void send(Frame frame) {
-    send(frame.encode());
+    if (frame.kind() != Frame.Kind.ALIVE || !isBehind()) {
+      send(frame.encode());
+    }
   }
 
   void send(ByteBuffer encoded) {
@@ -100,15 +109,19 @@ final class Connection {
 
   private void receive() throws IOException {
     while (channel.isOpen() && fill(length)) {
+      int bytes = length.getInt(0);
       if (body == null) {
-        int bytes = length.getInt(0);
         if (bytes < 0 || bytes > maxFrameBytes) {
           throw new ProtocolException("not an Oriel control message");
         }
-        body = ByteBuffer.allocate(bytes);
+        body = ByteBuffer.allocate(Math.min(bytes, FIRST_BODY_BYTES));
       }
       if (!fill(body)) {
         return;
+      }
+      if (body.capacity() < bytes) {
+        body = ByteBuffer.allocate(Math.min(bytes, 2 * body.capacity())).put(body.flip());
+        continue;
       }
       Frame frame = Frame.decode(body.flip());
       body = null;

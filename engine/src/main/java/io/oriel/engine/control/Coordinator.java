@@ -1,5 +1,7 @@
 package io.oriel.engine.control;
 
+import static java.util.Objects.requireNonNull;
+
 import io.oriel.spi.JobSecret;
 import io.oriel.spi.Setting;
 import java.io.IOException;
@@ -7,6 +9,8 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import java.net.SocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rank 0's view of the job: who has joined, the collective in progress, and the first failure. On
@@ -22,22 +27,29 @@ import java.util.stream.IntStream;
 final class Coordinator implements Uplink {
   private static final int MAX_RANKS_NAMED = 32;
 
+  private final Loop loop;
+  private final Duration failureTimeout;
   private final Invitation invitation;
   private final Member self;
   private final Doorman doorman;
-  private final Map<Integer, Connection> members = new HashMap<>();
+  private final Map<Integer, Seat> members = new HashMap<>();
   private final Map<Integer, Frame> arrivals = new TreeMap<>();
   private InetAddress host;
   private boolean started;
+  private int gathers;
+  private @Nullable ByteBuffer lastResult;
 
   /** The job has been left, has failed, or could not start. Nothing more is announced. */
   private boolean over;
 
-  Coordinator(Loop loop, Invitation invitation, Member self) throws IOException {
+  Coordinator(Loop loop, Invitation invitation, Duration failureTimeout, Member self) throws IOException {
+    this.loop = loop;
+    this.failureTimeout = failureTimeout;
     this.invitation = invitation;
     this.self = self;
     byte[] runNonce = JobSecret.randomBytes(Invitation.NONCE_BYTES);
-    doorman = new Doorman(loop, invitation, runNonce, this::admit);
+    SocketAddress address = invitation.rendezvous().listenAddress();
+    doorman = new Doorman(loop, address, invitation.key(), runNonce, this::admit);
     host = doorman.host();
     self.admitted(invitation.secretOfRun(runNonce), host);
     loop.schedule(invitation.timeout(), this::overdue);
@@ -75,8 +87,9 @@ final class Coordinator implements Uplink {
     if (host.isLoopbackAddress()) {
       host = connection.localHost();
     }
-    members.put(rank, connection);
-    connection.trust(new Seat(rank));
+    Seat seat = new Seat(rank, connection);
+    members.put(rank, seat);
+    connection.trust(seat);
     startIfComplete();
   }
 
@@ -104,7 +117,21 @@ final class Coordinator implements Uplink {
   private void startIfComplete() {
     if (members.size() + 1 == invitation.size()) {
       started = true;
-      announce(Frame.of(Frame.Kind.START, 0, host.getAddress()));
+      announce(Frame.of(Frame.Kind.START, (int) failureTimeout.toMillis(), host.getAddress()));
+      Pulse.start(loop, failureTimeout, this::beat);
+    }
+  }
+
+  private void beat() {
+    Frame alive = Frame.of(Frame.Kind.ALIVE, gathers);
+    for (Seat seat : members.values()) {
+      if (over) {
+        return;
+      }
+      seat.connection.send(alive);
+      if (seat.pulse.isOverdue()) {
+        end(Frame.of(Frame.Kind.FAILED, seat.rank, Pulse.silenceReason(0, failureTimeout)));
+      }
     }
   }
 
@@ -132,7 +159,7 @@ final class Coordinator implements Uplink {
   private void receive(int rank, Frame frame) throws ProtocolException {
     switch (frame.kind()) {
       case OVERDUE -> overdue();
-      case FAILED -> end(Frame.of(Frame.Kind.FAILED, frame.number(), frame.field(0)));
+      case FAILED -> end(Frame.of(Frame.Kind.FAILED, frame.rank(invitation.size()), Member.brief(frame.text(0))));
       case GATHER, LEAVE -> arrive(rank, frame);
       default -> throw frame.unexpected();
     }
@@ -141,6 +168,13 @@ final class Coordinator implements Uplink {
   private void arrive(int rank, Frame frame) throws ProtocolException {
     if (over) {
       return;
+    }
+    if (!started || arrivals.containsKey(rank)) {
+      throw frame.unexpected();
+    }
+    int limit = Frame.maxContribution(invitation.size());
+    if (frame.kind() == Frame.Kind.GATHER && frame.field(0).length > limit) {
+      throw new ProtocolException("its part of a gather is over " + limit + " bytes");
     }
     if (!arrivals.isEmpty() && arrivals.values().iterator().next().kind() != frame.kind()) {
       int leaver = frame.kind() == Frame.Kind.LEAVE ? rank : arrivals.keySet().iterator().next();
@@ -154,7 +188,7 @@ final class Coordinator implements Uplink {
       return;
     }
     if (frame.kind() == Frame.Kind.LEAVE) {
-      end(frame);
+      end(Frame.of(Frame.Kind.LEAVE, 0));
       return;
     }
     List<byte[]> contributions = new ArrayList<>();
@@ -162,7 +196,11 @@ final class Coordinator implements Uplink {
       contributions.add(arrival.field(0));
     }
     arrivals.clear();
-    announce(new Frame(Frame.Kind.GATHER, 0, List.copyOf(contributions)));
+    Frame result = new Frame(Frame.Kind.GATHER, ++gathers, List.copyOf(contributions));
+    ByteBuffer encoded = result.encode();
+    lastResult = encoded;
+    members.values().stream().filter(seat -> seat.direct).forEach(s -> s.connection.send(encoded));
+    self.gathered(result);
   }
 
   private void end(Frame last) {
@@ -175,7 +213,7 @@ final class Coordinator implements Uplink {
   /** Rank 0 hears last, since its process may exit as soon as it has. */
   private void announce(Frame frame) {
     ByteBuffer encoded = frame.encode();
-    members.values().forEach(member -> member.send(encoded));
+    members.values().forEach(seat -> seat.connection.send(encoded));
     try {
       self.receive(frame);
     } catch (IOException e) {
@@ -185,18 +223,56 @@ final class Coordinator implements Uplink {
 
   private final class Seat implements Connection.Handler {
     private final int rank;
+    private final Connection connection;
+    private final Pulse pulse = new Pulse();
 
-    Seat(int rank) {
+    /** Whether it gets the results of gathers from here, and not from a relay. */
+    private boolean direct;
+
+    private boolean relays;
+
+    Seat(int rank, Connection connection) {
       this.rank = rank;
+      this.connection = connection;
+      direct = Relay.parentOf(rank) == 0;
     }
 
     @Override
     public void received(Connection from, Frame frame) throws ProtocolException {
-      receive(rank, frame);
+      pulse.heard();
+      switch (frame.kind()) {
+        case ALIVE -> {}
+        case RELAY -> introduce(frame);
+        case DIRECT -> serveDirectly(frame);
+        default -> receive(rank, frame);
+      }
+    }
+
+    private void introduce(Frame relay) throws ProtocolException {
+      byte[] ip = relay.field(0);
+      int port = relay.number();
+      boolean sound = (ip.length == 4 || ip.length == 16) && port > 0 && port <= Character.MAX_VALUE;
+      if (!started || relays || !sound) {
+        throw relay.unexpected();
+      }
+      relays = true;
+      Relay.childrenOf(rank, invitation.size())
+          .mapToObj(child -> requireNonNull(members.get(child)))
+          .forEach(child -> child.connection.send(Frame.of(Frame.Kind.RELAY, port, ip)));
+    }
+
+    private void serveDirectly(Frame request) throws ProtocolException {
+      if (direct) {
+        throw request.unexpected();
+      }
+      direct = true;
+      if (lastResult != null && request.number() < gathers) {
+        connection.send(lastResult);
+      }
     }
 
     @Override
-    public void lost(Connection connection, IOException cause) {
+    public void lost(Connection ended, IOException cause) {
       end(Frame.of(Frame.Kind.FAILED, rank, Member.lossReason(cause)));
     }
   }

@@ -15,7 +15,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 
-/** Rank 0's listener. It passes on only connections that prove the secret. On the loop's thread. */
+/** A listener that passes on only connections that prove the secret. On the loop's thread. */
 final class Doorman implements Connection.Handler {
   /** Hears of a rank that has proved the secret, and takes over its connection. */
   interface Admission {
@@ -43,13 +43,13 @@ final class Doorman implements Connection.Handler {
   private boolean sweepScheduled;
   private boolean sawWrongSecret;
 
-  Doorman(Loop loop, Invitation invitation, byte[] runNonce, Admission admission)
+  Doorman(Loop loop, SocketAddress address, JobSecret key, byte[] runNonce, Admission admission)
       throws IOException {
     this.loop = loop;
-    this.key = invitation.key();
+    this.key = key;
     this.runNonce = runNonce;
     this.admission = admission;
-    address = invitation.rendezvous().listenAddress();
+    this.address = address;
     boolean everyFamily =
         address instanceof InetSocketAddress inet && inet.getAddress().isAnyLocalAddress();
     listener =
@@ -62,6 +62,10 @@ final class Doorman implements Connection.Handler {
 
   InetAddress host() {
     return Rendezvous.host(address);
+  }
+
+  int port() throws IOException {
+    return ((InetSocketAddress) listener.getLocalAddress()).getPort();
   }
 
   boolean sawWrongSecret() {

@@ -13,6 +13,7 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
   static final int MAX_HANDSHAKE_BYTES = 512;
 
   static final int MAX_BYTES = 1 << 30;
+  static final int MAX_FIELDS = 1 << 20;
   static final int HEADER_BYTES = 1 + Integer.BYTES;
 
   /** The ordinals up to ABORT are how different versions find that they differ: keep them. */
@@ -29,14 +30,20 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
     ABORT,
     /** To rank 0: the sender's time for joining is up. */
     OVERDUE,
-    /** From rank 0: all have joined; the address of rank 0's host. */
+    /** From rank 0: all have joined; the failure time-out in ms; the address of its host. */
     START,
-    /** To rank 0, one contribution; from rank 0, all of them. */
+    /** To rank 0, one contribution; from rank 0 or a relay, the gather's number and all of them. */
     GATHER,
     /** To rank 0, the sender is ready to go; from rank 0, all are. */
     LEAVE,
     /** Either way: the rank; the reason. */
-    FAILED
+    FAILED,
+    /** Either way, a heartbeat. From rank 0: the number of its last gather. */
+    ALIVE,
+    /** To rank 0, and on to the sender's children: the port; the address of its {@link Relay}. */
+    RELAY,
+    /** To rank 0: the last gather that the sender has; it wants the rest with no relay. */
+    DIRECT
   }
 
   private static final List<Kind> KINDS = List.of(Kind.values());
@@ -47,6 +54,11 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
 
   static Frame of(Kind kind, int number, String text) {
     return of(kind, number, text.getBytes(UTF_8));
+  }
+
+  /** What each rank may give to a gather, so that the result fits in one message. */
+  static int maxContribution(int ranks) {
+    return (MAX_BYTES - HEADER_BYTES) / ranks - Integer.BYTES;
   }
 
   /** Decodes what follows the length. */
@@ -61,6 +73,9 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
       int length = body.remaining() < Integer.BYTES ? -1 : body.getInt();
       if (length < 0 || length > body.remaining()) {
         throw new ProtocolException("a field overruns its control message");
+      }
+      if (fields.size() == MAX_FIELDS) {
+        throw new ProtocolException("a control message has over " + MAX_FIELDS + " fields");
       }
       byte[] field = new byte[length];
       body.get(field);
@@ -92,6 +107,14 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
 
   String text(int index) throws ProtocolException {
     return new String(field(index), UTF_8);
+  }
+
+  /** The number, which must be a rank of the job. */
+  int rank(int size) throws ProtocolException {
+    if (number < 0 || number >= size) {
+      throw new ProtocolException("%s names rank %d of %d".formatted(kind, number, size));
+    }
+    return number;
   }
 
   ProtocolException unexpected() {

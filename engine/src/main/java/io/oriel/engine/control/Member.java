@@ -7,7 +7,10 @@ import io.oriel.OrielException;
 import io.oriel.spi.ControlPlane;
 import io.oriel.spi.FailureListener;
 import io.oriel.spi.JobSecret;
+import io.oriel.spi.Safeguards;
 import io.oriel.spi.Setting;
+import io.oriel.spi.Settings;
+import java.util.Map;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -31,6 +34,8 @@ final class Member implements ControlPlane {
   private final Invitation invitation;
   private final FailureListener failures;
   private final Loop loop;
+  private final Feed feed;
+  private final Pulse coordinator = new Pulse();
   private final CompletableFuture<Frame> started = new CompletableFuture<>();
   private final AtomicBoolean reported = new AtomicBoolean();
 
@@ -41,6 +46,9 @@ final class Member implements ControlPlane {
   // The loop's thread only.
   private @Nullable Uplink uplink;
   private @Nullable Runnable ownVerdict;
+  private @Nullable Relay relay;
+  private Frame.@Nullable Kind awaited;
+  private int gathers;
 
   // Guarded by this: what the caller waits for, and why no call can succeed any more.
   private CompletableFuture<Frame> answer = started;
@@ -53,16 +61,22 @@ final class Member implements ControlPlane {
         new Loop(
             "oriel-control-" + invitation.rank(),
             crash -> fail(invitation.rank(), "its control thread threw " + crash));
+    feed = new Feed(loop, this);
   }
 
   static Member join(Invitation invitation, FailureListener failures) {
+    return join(invitation, new Settings(Map.of()), failures);
+  }
+
+  static Member join(Invitation invitation, Settings settings, FailureListener failures) {
+    Duration failureTimeout = Safeguards.failureTimeout(settings);
     Member member;
     try {
       member = new Member(invitation, failures);
     } catch (IOException e) {
       throw new OrielException(ErrorClass.OTHER, "cannot open the control plane: " + e, e);
     }
-    member.loop.execute(member::connect);
+    member.loop.execute(() -> member.connect(failureTimeout));
     member.loop.start();
     try {
       await(member.started);
@@ -77,6 +91,10 @@ final class Member implements ControlPlane {
     return cause instanceof ProtocolException
         ? "it sent a bad control message: " + cause.getMessage()
         : "its process ended, or its connection was lost, before it finished the job";
+  }
+
+  static String brief(String reason) {
+    return reason.length() > MAX_REASON_CHARS ? reason.substring(0, MAX_REASON_CHARS) + "..." : reason;
   }
 
   @Override
@@ -101,7 +119,7 @@ final class Member implements ControlPlane {
 
   @Override
   public List<byte[]> allGather(byte[] contribution) {
-    int limit = (Frame.MAX_BYTES - Frame.HEADER_BYTES) / size() - Integer.BYTES;
+    int limit = Frame.maxContribution(size());
     if (contribution.length > limit) {
       throw new OrielException(
           ErrorClass.COUNT,
@@ -116,8 +134,7 @@ final class Member implements ControlPlane {
     if (reported.getAndSet(true)) {
       return;
     }
-    String brief =
-        reason.length() > MAX_REASON_CHARS ? reason.substring(0, MAX_REASON_CHARS) + "..." : reason;
+    String brief = brief(reason);
     loop.execute(
         () -> {
           ownVerdict = () -> fail(rank, brief);
@@ -154,25 +171,49 @@ final class Member implements ControlPlane {
 
   /** Takes a frame from the coordinator. */
   void receive(Frame frame) throws IOException {
+    coordinator.heard();
     switch (frame.kind()) {
-      case START -> {
-        // Only ranks on rank 0's host arrive by loopback, so its address is theirs.
-        if (address.isLoopbackAddress()) {
-          address = InetAddress.getByAddress(frame.field(0));
-        }
-        started.complete(frame);
-      }
-      case GATHER -> complete(frame);
+      case START -> start(frame);
+      case ALIVE -> feed.noteBeat(frame.number() > gathers);
+      case RELAY -> feed.dial(frame);
+      case GATHER -> gathered(frame);
       case LEAVE -> {
+        if (awaited != Frame.Kind.LEAVE) {
+          throw frame.unexpected();
+        }
         synchronized (this) {
           complete(frame);
           end(new OrielException(ErrorClass.OTHER, "this rank has left its job"));
         }
       }
       case ABORT -> cannotJoin(frame.text(0));
-      case FAILED -> fail(frame.number(), frame.text(0));
+      case FAILED -> fail(frame.rank(size()), brief(frame.text(0)));
       default -> throw frame.unexpected();
     }
+  }
+
+  /** Takes the next result, from rank 0 or a relay. */
+  void gathered(Frame result) throws ProtocolException {
+    if (awaited != Frame.Kind.GATHER
+        || result.number() != gathers + 1
+        || result.fields().size() != size()) {
+      throw result.unexpected();
+    }
+    awaited = null;
+    gathers++;
+    if (relay != null) {
+      relay.forward(result);
+    }
+    complete(result);
+  }
+
+  void askDirectly() {
+    requireNonNull(uplink).send(Frame.of(Frame.Kind.DIRECT, gathers));
+  }
+
+  /** Between calls: whether results come by way of another rank. */
+  boolean isRelayed() {
+    return !feed.isDirect();
   }
 
   /** Does nothing once the job has started. */
@@ -196,11 +237,49 @@ final class Member implements ControlPlane {
     }
   }
 
-  private void connect() {
+  private void start(Frame frame) throws IOException {
+    if (started.isDone() || frame.number() <= 0) {
+      throw frame.unexpected();
+    }
+    // Only ranks on rank 0's host arrive by loopback, so its address is theirs.
+    if (address.isLoopbackAddress()) {
+      address = InetAddress.getByAddress(frame.field(0));
+    }
+    if (rank() != 0) {
+      Duration failureTimeout = Duration.ofMillis(frame.number());
+      Pulse.start(loop, failureTimeout, () -> beat(failureTimeout));
+      if (Relay.childrenOf(rank(), size()).findAny().isPresent()) {
+        openRelay();
+      }
+    }
+    started.complete(frame);
+  }
+
+  private void openRelay() {
+    try {
+      relay = new Relay(loop, rank(), size(), address, secret());
+      requireNonNull(uplink).send(relay.announcement());
+    } catch (IOException e) {
+      reportFailure(rank(), "it cannot listen on %s (%s)".formatted(address.getHostAddress(), e));
+    }
+  }
+
+  private void beat(Duration failureTimeout) {
+    if (coordinator.isOverdue()) {
+      // If rank 0 was only paused, this tells it not to blame the ranks that have gone meanwhile.
+      String reason = Pulse.silenceReason(rank(), failureTimeout);
+      requireNonNull(uplink).send(Frame.of(Frame.Kind.FAILED, 0, reason));
+      fail(0, reason);
+    } else {
+      requireNonNull(uplink).send(Frame.of(Frame.Kind.ALIVE, 0));
+    }
+  }
+
+  private void connect(Duration failureTimeout) {
     try {
       uplink =
           rank() == 0
-              ? new Coordinator(loop, invitation, this)
+              ? new Coordinator(loop, invitation, failureTimeout, this)
               : new Dialer(loop, invitation, this);
     } catch (IOException | UnsupportedOperationException e) {
       cannotJoin(
@@ -216,7 +295,7 @@ final class Member implements ControlPlane {
       if (ending != null) {
         result.completeExceptionally(ending);
       } else {
-        loop.execute(() -> requireNonNull(uplink).send(request));
+        loop.execute(() -> {awaited = request.kind(); requireNonNull(uplink).send(request);});
       }
     }
     return await(result);
