@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
-import java.nio.ByteBuffer;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +42,8 @@ final class Coordinator implements Uplink {
   /** The job has been left, has failed, or could not start. Nothing more is announced. */
   private boolean over;
 
-  Coordinator(Loop loop, Invitation invitation, Duration failureTimeout, Member self) throws IOException {
+  Coordinator(Loop loop, Invitation invitation, Duration failureTimeout, Member self)
+      throws IOException {
     this.loop = loop;
     this.failureTimeout = failureTimeout;
     this.invitation = invitation;
@@ -159,7 +160,10 @@ final class Coordinator implements Uplink {
   private void receive(int rank, Frame frame) throws ProtocolException {
     switch (frame.kind()) {
       case OVERDUE -> overdue();
-      case FAILED -> end(Frame.of(Frame.Kind.FAILED, frame.rank(invitation.size()), Member.brief(frame.text(0))));
+      case FAILED ->
+          end(
+              Frame.of(
+                  Frame.Kind.FAILED, frame.rank(invitation.size()), Member.brief(frame.text(0))));
       case GATHER, LEAVE -> arrive(rank, frame);
       default -> throw frame.unexpected();
     }
@@ -251,7 +255,8 @@ final class Coordinator implements Uplink {
     private void introduce(Frame relay) throws ProtocolException {
       byte[] ip = relay.field(0);
       int port = relay.number();
-      boolean sound = (ip.length == 4 || ip.length == 16) && port > 0 && port <= Character.MAX_VALUE;
+      boolean sound =
+          (ip.length == 4 || ip.length == 16) && port > 0 && port <= Character.MAX_VALUE;
       if (!started || relays || !sound) {
         throw relay.unexpected();
       }

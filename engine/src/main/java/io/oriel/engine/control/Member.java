@@ -10,12 +10,12 @@ import io.oriel.spi.JobSecret;
 import io.oriel.spi.Safeguards;
 import io.oriel.spi.Setting;
 import io.oriel.spi.Settings;
-import java.util.Map;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -94,7 +94,9 @@ final class Member implements ControlPlane {
   }
 
   static String brief(String reason) {
-    return reason.length() > MAX_REASON_CHARS ? reason.substring(0, MAX_REASON_CHARS) + "..." : reason;
+    return reason.length() > MAX_REASON_CHARS
+        ? reason.substring(0, MAX_REASON_CHARS) + "..."
+        : reason;
   }
 
   @Override
@@ -295,7 +297,11 @@ final class Member implements ControlPlane {
       if (ending != null) {
         result.completeExceptionally(ending);
       } else {
-        loop.execute(() -> {awaited = request.kind(); requireNonNull(uplink).send(request);});
+        loop.execute(
+            () -> {
+              awaited = request.kind();
+              requireNonNull(uplink).send(request);
+            });
       }
     }
     return await(result);

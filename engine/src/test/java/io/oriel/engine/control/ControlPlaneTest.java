@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
@@ -129,7 +130,7 @@ class ControlPlaneTest {
           int at = random.nextBoolean() ? 0 : random.nextInt(bytes.limit() - 3);
           bytes.putInt(at, EDGES[random.nextInt(EDGES.length)]);
         }
-        socket.getOutputStream().write(bytes.array());
+        Channels.newChannel(socket.getOutputStream()).write(bytes);
       }
       socket.shutdownOutput();
     } catch (IOException _) {

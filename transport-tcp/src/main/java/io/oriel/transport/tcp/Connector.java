@@ -1,5 +1,6 @@
 package io.oriel.transport.tcp;
 
+import io.oriel.spi.Setting;
 import io.oriel.spi.TransportContext;
 import io.oriel.transport.tcp.Sockets.Interest;
 import io.oriel.transport.tcp.Sockets.Listener;
@@ -30,10 +31,10 @@ final class Connector {
   private static final int ACCEPTS_PER_POLL = 16;
   private static final Duration ANSWER_TIME = Duration.ofSeconds(10);
 
-  /** For TCP's own handshake only: a peer that is merely paused may take any time over ours. */
-  private static final Duration CONNECT_TIME = Duration.ofSeconds(30);
-
   private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
+
+  /** For TCP's own handshake only: a peer that is merely paused may take any time over ours. */
+  private final Duration connectTime;
 
   private final TransportContext context;
   private final Sockets sockets;
@@ -54,6 +55,7 @@ final class Connector {
     this.sockets = sockets;
     this.readiness = readiness;
     this.links = links;
+    connectTime = Patience.of(context.settings()).limit();
     listener = sockets.listen(context.address());
     listening = readiness.watch(listener, Interest.ACCEPT, this::accept);
   }
@@ -98,9 +100,9 @@ final class Connector {
       answers.removeFirst().watch.close();
     }
     for (Dial dial : List.copyOf(dials.values())) {
-      if (!dial.isConnected() && dial.isOlderThan(CONNECT_TIME)) {
+      if (!dial.isConnected() && dial.isOlderThan(connectTime)) {
         dial.watch.close();
-        giveUp(dial.link(), "no answer in " + CONNECT_TIME.toSeconds() + " s");
+        giveUp(dial.link(), "no answer within " + Setting.FAILURE_TIMEOUT.variable());
       }
     }
     if (acceptAgainNanos.isPresent() && System.nanoTime() - acceptAgainNanos.getAsLong() > 0) {
@@ -120,7 +122,9 @@ final class Connector {
 
   /** A listener drops handshakes that are slow or crowded out; one that has gone refuses. */
   void dialBroke(Dial dial, IOException cause) {
-    if (dial.isConnected() && dial.link().countRedial() <= MAX_REDIALS) {
+    if (dial.isConnected()
+        && !dial.isOlderThan(connectTime)
+        && dial.link().countRedial() <= MAX_REDIALS) {
       dial(dial.link());
     } else {
       giveUp(dial.link(), String.valueOf(cause.getMessage()));

@@ -34,8 +34,20 @@ final class EpollSockets implements Sockets {
   /** What Netty's accept writes: a length, an IPv6 address, its scope, and a port. */
   private static final int PEER_ADDRESS_BYTES = 26;
 
+  // From Linux's headers; Netty's setters for these are not public.
+  private static final int IPPROTO_TCP = 6;
+  private static final int TCP_KEEPIDLE = 4;
+  private static final int TCP_KEEPINTVL = 5;
+  private static final int TCP_USER_TIMEOUT = 18;
+
   /** Two {@code struct iovec}, each an address and a length. */
   private final MemorySegment vectors = Arena.ofAuto().allocate(JAVA_LONG, 4);
+
+  private final Patience patience;
+
+  EpollSockets(Patience patience) {
+    this.patience = patience;
+  }
 
   @Override
   public Listener listen(InetAddress address) throws IOException {
@@ -82,11 +94,15 @@ final class EpollSockets implements Sockets {
     return ((EpollIoEvent) event).ops().contains(EpollIoOps.EPOLLOUT);
   }
 
-  /** Accepted sockets inherit the listener's TCP_NODELAY. */
-  private static Socket newSocket(InetAddress address) throws IOException {
+  /** Accepted sockets inherit the listener's options. */
+  private Socket newSocket(InetAddress address) throws IOException {
     try {
       Socket socket = LinuxSocket.newSocketStream(address instanceof Inet6Address);
       socket.setTcpNoDelay(true);
+      socket.setKeepAlive(true);
+      socket.setIntOpt(IPPROTO_TCP, TCP_KEEPIDLE, patience.idleSeconds());
+      socket.setIntOpt(IPPROTO_TCP, TCP_KEEPINTVL, patience.probeSeconds());
+      socket.setIntOpt(IPPROTO_TCP, TCP_USER_TIMEOUT, (int) patience.limit().toMillis());
       return socket;
     } catch (ChannelException e) {
       throw new IOException(e.getMessage(), e);

@@ -22,6 +22,7 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.function.Consumer;
+import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** The JDK's sockets. Bytes pass through one buffer, since viewing a segment as one allocates. */
@@ -30,6 +31,11 @@ final class NioSockets implements Sockets {
 
   private final ByteBuffer staging = ByteBuffer.allocateDirect(STAGING_BYTES);
   private final MemorySegment staged = MemorySegment.ofBuffer(staging);
+  private final Patience patience;
+
+  NioSockets(Patience patience) {
+    this.patience = patience;
+  }
 
   @Override
   public Listener listen(InetAddress address) throws IOException {
@@ -86,7 +92,13 @@ final class NioSockets implements Sockets {
 
   private Wire wire(SocketChannel channel) throws IOException {
     try {
-      channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+      channel
+          .setOption(StandardSocketOptions.TCP_NODELAY, true)
+          .setOption(StandardSocketOptions.SO_KEEPALIVE, true)
+          .setOption(ExtendedSocketOptions.TCP_KEEPIDLE, patience.idleSeconds())
+          .setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, patience.probeSeconds())
+          .setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, Patience.PROBES)
+          .configureBlocking(false);
       return new NioWire(channel);
     } catch (IOException e) {
       Sockets.discard(channel);

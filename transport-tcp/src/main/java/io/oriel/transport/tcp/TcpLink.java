@@ -32,10 +32,7 @@ final class TcpLink implements Link {
       int bodyLength) {
     Connection open = connection;
     if (open == null) {
-      if (!dialled && !broken) {
-        dialled = true;
-        transport.dial(this);
-      }
+      connect();
       return 0;
     }
     if (headLength == 0 && bodyLength == 0) {
@@ -73,6 +70,13 @@ final class TcpLink implements Link {
     return 0;
   }
 
+  void connect() {
+    if (!dialled && !isSettled()) {
+      dialled = true;
+      transport.dial(this);
+    }
+  }
+
   int peer() {
     return peer;
   }
@@ -80,6 +84,10 @@ final class TcpLink implements Link {
   /** Whether the link has, or has had, the only connection that it will ever have. */
   boolean isSettled() {
     return connection != null || broken;
+  }
+
+  boolean isBroken() {
+    return broken;
   }
 
   int countRedial() {
@@ -101,7 +109,9 @@ final class TcpLink implements Link {
     transport.failed(this, reason);
   }
 
-  private void lose(String how) {
-    fail("its TCP connection to rank " + transport.rank() + " " + how);
+  void lose(String how) {
+    if (!broken) {
+      fail("its TCP connection to rank " + transport.rank() + " " + how);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.oriel.transport.tcp;
 
 import io.netty.channel.epoll.Epoll;
+import io.oriel.spi.Safeguards;
 import io.oriel.spi.Transport;
 import io.oriel.spi.TransportContext;
 import io.oriel.spi.TransportProvider;
@@ -15,6 +16,10 @@ public final class TcpProvider implements TransportProvider {
 
   @Override
   public Transport open(TransportContext context) throws UnavailableException {
-    return TcpTransport.open(context, Epoll.isAvailable() ? new EpollSockets() : new NioSockets());
+    Patience patience = Patience.of(context.settings());
+    Sockets sockets = Epoll.isAvailable() ? new EpollSockets(patience) : new NioSockets(patience);
+    return Safeguards.tls(context.settings())
+        ? TlsTransport.open(context, sockets)
+        : TcpTransport.open(context, sockets);
   }
 }

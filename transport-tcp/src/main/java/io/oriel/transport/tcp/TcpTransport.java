@@ -33,6 +33,7 @@ final class TcpTransport implements Transport {
   private final int[] readablePeers;
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicLong stalls = new AtomicLong();
+  private IntConsumer onConnected = _ -> {};
   private int readableCount;
   private long lastScanNanos = System.nanoTime();
   private boolean newlyConnected;
@@ -153,6 +154,14 @@ final class TcpTransport implements Transport {
     return context.rank();
   }
 
+  void onConnected(IntConsumer action) {
+    onConnected = action;
+  }
+
+  void wakeupIfArmed() {
+    readiness.wakeupIfArmed();
+  }
+
   void dial(TcpLink link) {
     connector.dial(link);
   }
@@ -169,6 +178,7 @@ final class TcpTransport implements Transport {
     connected.add(link);
     connections.set(connected.size());
     newlyConnected = true;
+    onConnected.accept(link.peer());
     readiness.wakeupIfArmed();
   }
 
