@@ -18,11 +18,11 @@ public enum Setting {
   JOIN_TIMEOUT,
   /** How long a rank may stay silent before it counts as failed. */
   FAILURE_TIMEOUT,
-  /** The network to use for TCP and control traffic: an interface or a subnet. */
+  /** The network for TCP traffic between hosts: interfaces or subnets, best first. */
   NETWORK,
-  /** A PEM file with the certificate and key by which TCP traffic is encrypted. */
+  /** Whether TCP traffic is encrypted: on or off. */
   TLS,
-  /** The RDMA port to use: a device, a device and port, an interface or a subnet. */
+  /** The RDMA port to use: devices, devices with ports, interfaces or subnets, best first. */
   RDMA_DEVICE,
   /** How long a call waits before it logs what for. */
   WAIT_WARNING,

@@ -2,51 +2,117 @@ package io.oriel.spi;
 
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.EnumMap;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The settings of one rank. A value that cannot be parsed is an ARG error that names it. */
 public final class Settings {
-  private static final Pattern BYTES = Pattern.compile("(\\d{1,18}) *(?:([kmgt])i?)?b?");
-  private static final Pattern DURATION = Pattern.compile("(\\d{1,9}) *(ms|s|m|min|h)?");
+  /** A user's word for a network: an interface's name, an address, or a subnet. */
+  public record Network(String word) {
+    public boolean includes(String interfaceName, InetAddress address) {
+      if (word.equalsIgnoreCase(interfaceName)) {
+        return true;
+      }
+      String[] parts = word.split("/", 2);
+      try {
+        byte[] base = InetAddress.ofLiteral(parts[0]).getAddress();
+        int width = base.length * Byte.SIZE;
+        int prefix = parts.length == 1 ? width : Integer.parseUnsignedInt(parts[1]);
+        BigInteger difference =
+            new BigInteger(1, base).xor(new BigInteger(1, address.getAddress()));
+        return base.length == address.getAddress().length
+            && prefix >= 0
+            && difference.bitLength() <= width - prefix;
+      } catch (IllegalArgumentException noAddress) {
+        return false;
+      }
+    }
+  }
+
+  private static final String NUMBER = "(\\d{1,19}(?:\\.\\d{1,9})?) *";
+  private static final Pattern BYTES = Pattern.compile(NUMBER + "(?:([kmgt])i?)?(?:b|bytes?)?");
+  private static final Pattern DURATION =
+      Pattern.compile(NUMBER + "(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)?");
+
+  /** Environment modules set these for whatever they install. */
+  private static final Set<String> INSTALLATION = Set.of("ORIEL_HOME", "ORIEL_VERSION");
+
+  /** What Kubernetes adds to a service's name, in the variables that it gives every pod. */
+  private static final Pattern SERVICE_LINK =
+      Pattern.compile("ORIEL(_\\w+)?_(SERVICE_(HOST|PORT(_\\w+)?)|PORT_\\d+_(TCP|UDP|SCTP)\\w*)");
 
   private final Map<Setting, String> values = new EnumMap<>(Setting.class);
 
-  /** Takes values by variable or property name; those not given come from the process. */
+  /**
+   * Takes values by variable or property name; those not given come from the process. An empty one
+   * stands for the default.
+   */
   public Settings(Map<String, String> overrides) {
-    Set<String> unknown = new HashSet<>(overrides.keySet());
+    this(overrides, System.getProperties(), System.getenv());
+  }
+
+  Settings(Map<String, String> overrides, Properties properties, Map<String, String> environment) {
+    Map<String, String> fromProperties = new HashMap<>();
+    for (String name : properties.stringPropertyNames()) {
+      if (name.startsWith("oriel.") || name.startsWith("ORIEL_")) {
+        fromProperties.put(name, properties.getProperty(name, ""));
+      }
+    }
+    Map<String, String> fromEnvironment = new HashMap<>(environment);
+    fromEnvironment.entrySet().removeIf(entry -> !isOurs(entry.getKey(), entry.getValue()));
+    List.of(overrides, fromProperties, fromEnvironment).forEach(this::addWhereUnset);
+  }
+
+  /** A service named oriel-metrics even gives ORIEL_METRICS_PORT, as tcp://HOST:PORT. */
+  private static boolean isOurs(String variable, String value) {
+    return variable.startsWith("ORIEL_")
+        && !INSTALLATION.contains(variable)
+        && !SERVICE_LINK.matcher(variable).matches()
+        && !(variable.endsWith("_PORT") && value.matches("(tcp|udp|sctp)://.*"));
+  }
+
+  private void addWhereUnset(Map<String, String> given) {
+    Set<String> unknown = new TreeSet<>(given.keySet());
     for (Setting setting : Setting.values()) {
-      unknown.removeAll(List.of(setting.variable(), setting.property()));
-      Stream.of(
-              overrides.get(setting.property()),
-              overrides.get(setting.variable()),
-              System.getProperty(setting.property()),
-              System.getenv(setting.variable()))
-          .flatMap(Stream::ofNullable)
-          .filter(value -> !value.isBlank())
-          .findFirst()
-          .ifPresent(value -> values.put(setting, value.strip()));
+      for (String name : List.of(setting.property(), setting.variable())) {
+        unknown.remove(name);
+        String value = given.get(name);
+        if (value != null) {
+          values.putIfAbsent(setting, value.strip());
+        }
+      }
     }
     if (!unknown.isEmpty()) {
+      Function<Setting, String> spelling =
+          unknown.iterator().next().startsWith("oriel.") ? Setting::property : Setting::variable;
       throw new OrielException(
           ErrorClass.ARG,
-          "unknown settings %s; the choices are %s"
-              .formatted(unknown, Stream.of(Setting.values()).map(Setting::variable).toList()));
+          "unknown %s %s; the choices are %s"
+              .formatted(
+                  unknown.size() == 1 ? "setting" : "settings",
+                  String.join(", ", unknown),
+                  String.join(", ", Stream.of(Setting.values()).map(spelling).sorted().toList())));
     }
   }
 
   public Optional<String> text(Setting setting) {
-    return Optional.ofNullable(values.get(setting));
+    return Optional.ofNullable(values.get(setting)).filter(value -> !value.isEmpty());
   }
 
   /** Lower-case names, separated by commas or spaces, without repeats. */
@@ -61,6 +127,11 @@ public final class Settings {
                     .toList());
   }
 
+  /** Best first; none if the setting is not set. */
+  public List<Network> networks(Setting setting) {
+    return names(setting).orElse(List.of()).stream().map(Network::new).toList();
+  }
+
   public Optional<Integer> integer(Setting setting, int least, int most) {
     return text(setting)
         .map(
@@ -73,33 +144,32 @@ public final class Settings {
             });
   }
 
-  /** A size such as {@code 4096}, {@code 64k} or {@code 2 GiB}; the units are powers of 1024. */
+  /** A size such as {@code 4096}, {@code 64k} or {@code 1.5 GiB}; the units are powers of 1024. */
   public Optional<Long> bytes(Setting setting) {
     String expected = "a size such as 4096, 64k or 2g";
     return match(setting, BYTES, expected)
         .map(
             size -> {
               int shift = size.group(2) == null ? 0 : 10 * ("kmgt".indexOf(size.group(2)) + 1);
-              long count = Long.parseLong(size.group(1));
-              if (count > Long.MAX_VALUE >> shift) {
-                throw invalid(setting, expected);
-              }
-              return count << shift;
+              return scale(size, 1L << shift).orElseThrow(() -> invalid(setting, expected));
             });
   }
 
   /** A time such as {@code 500ms}, {@code 30s} or {@code 5m}; a bare number is seconds. */
   public Optional<Duration> duration(Setting setting) {
-    return match(setting, DURATION, "a time such as 500ms, 30s or 5m")
+    String expected = "a time such as 500ms, 30s or 5m";
+    return match(setting, DURATION, expected)
         .map(
             time -> {
-              long count = Long.parseLong(time.group(1));
-              return switch (Objects.requireNonNullElse(time.group(2), "s")) {
-                case "ms" -> Duration.ofMillis(count);
-                case "s" -> Duration.ofSeconds(count);
-                case "h" -> Duration.ofHours(count);
-                default -> Duration.ofMinutes(count);
-              };
+              String unit = Objects.requireNonNullElse(time.group(2), "s");
+              Duration one =
+                  switch (unit.charAt(0)) {
+                    case 's' -> Duration.ofSeconds(1);
+                    case 'h' -> Duration.ofHours(1);
+                    default -> unit.equals("ms") ? Duration.ofMillis(1) : Duration.ofMinutes(1);
+                  };
+              return Duration.ofNanos(
+                  scale(time, one.toNanos()).orElseThrow(() -> invalid(setting, expected)));
             });
   }
 
@@ -109,6 +179,13 @@ public final class Settings {
         ErrorClass.ARG,
         "%s is \"%s\", but must be %s"
             .formatted(setting.variable(), values.get(setting), expected));
+  }
+
+  /** The number in the first group times the unit, rounded down; empty if that overflows. */
+  private static Optional<Long> scale(Matcher number, long unit) {
+    BigInteger product =
+        new BigDecimal(number.group(1)).multiply(BigDecimal.valueOf(unit)).toBigInteger();
+    return product.bitLength() < Long.SIZE ? Optional.of(product.longValue()) : Optional.empty();
   }
 
   private Optional<String> lowerCase(Setting setting) {

@@ -3,7 +3,6 @@ package io.oriel.launcher;
 import io.oriel.launcher.bench.Bench;
 import io.oriel.launcher.rank.LaunchException;
 import io.oriel.launcher.rank.RankMain;
-import io.oriel.spi.Setting;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -18,7 +17,7 @@ import picocli.CommandLine.Parameters;
     name = "bench",
     description = {
       "Measures latency, bandwidth and rate between two ranks.",
-      "With ORIEL_RANK set, it runs as one of the two."
+      "Under srun or mpirun, or with ORIEL_RANK set, it runs as one of the two."
     })
 final class BenchCommand implements Callable<Integer> {
   /** The choices of TEST, for the help text. */
@@ -53,7 +52,7 @@ final class BenchCommand implements Callable<Integer> {
     if (csv) {
       arguments.add(Bench.CSV);
     }
-    if (!System.getenv().getOrDefault(Setting.RANK.variable(), "").isEmpty()) {
+    if (Boolean.getBoolean("launcher.is.rank")) {
       runAsRank(arguments);
       return 0;
     }
@@ -64,7 +63,8 @@ final class BenchCommand implements Callable<Integer> {
 
   private void runAsRank(List<String> arguments) {
     if (options.hasJvmOptions()) {
-      throw new LaunchException("with ORIEL_RANK set, give JVM options in JAVA_OPTS, not by -J");
+      throw new LaunchException(
+          "as one rank of a job, bench takes JVM options in JAVA_OPTS, not by -J");
     }
     options.settings(1).forEach((setting, value) -> System.setProperty(setting.property(), value));
     RankMain.runAlone(Bench.class.getName(), arguments.toArray(String[]::new));

@@ -15,7 +15,8 @@ import picocli.CommandLine.Mixin;
 /** The rank is this very process, so it keeps the descriptors and signals that it was given. */
 @Command(
     name = "exec",
-    description = "Runs a program as one rank, which finds its job through the environment.")
+    description =
+        "Runs a program as one rank of the job that a launcher or the environment describes.")
 final class ExecCommand implements Callable<Integer> {
   @Mixin private ProgramArguments program = new ProgramArguments();
 

@@ -12,10 +12,16 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Dials rank 0 until it answers, and then carries this rank's frames. On the loop's thread. */
+/**
+ * Goes round rank 0's addresses until one proves the secret, and then carries this rank's frames.
+ * On the loop's thread.
+ */
 final class Dialer implements Uplink, Connection.Handler {
   /** For the connection and the challenge; rank 0 knows nothing of this rank until then. */
   private static final Duration ATTEMPT_TIME = Duration.ofSeconds(5);
+
+  /** In the first round of several addresses, so that one which drops packets costs little. */
+  private static final Duration FIRST_ATTEMPT_TIME = Duration.ofSeconds(1);
 
   /** How long past the time-out rank 0 has to say who is missing. */
   private static final Duration VERDICT_TIME = Duration.ofSeconds(2);
@@ -31,7 +37,13 @@ final class Dialer implements Uplink, Connection.Handler {
   private List<byte[]> nonces = List.of();
 
   private String lastProblem = "no answer";
-  private int attempts;
+  private int rounds;
+
+  /** This round's addresses, the index of the current one, and how many had another secret. */
+  private List<SocketAddress> addresses = List.of();
+
+  private int current;
+  private int strangers;
   private boolean welcomed;
   private boolean closed;
 
@@ -85,7 +97,10 @@ final class Dialer implements Uplink, Connection.Handler {
     }
     SocketChannel channel = null;
     try {
-      SocketAddress address = invitation.rendezvous().dialAddress(attempts);
+      if (addresses.isEmpty()) {
+        addresses = invitation.rendezvous().dialAddresses();
+      }
+      SocketAddress address = addresses.get(current);
       channel = SocketChannel.open(Rendezvous.family(address));
       channel.configureBlocking(false);
       channel.connect(address);
@@ -96,7 +111,8 @@ final class Dialer implements Uplink, Connection.Handler {
       }
       Connection attempt = new Connection(loop, channel, this);
       connection = attempt;
-      loop.schedule(ATTEMPT_TIME, () -> abandonIfSilent(attempt));
+      boolean hurry = rounds == 0 && addresses.size() > 1;
+      loop.schedule(hurry ? FIRST_ATTEMPT_TIME : ATTEMPT_TIME, () -> abandonIfSilent(attempt));
     } catch (IOException | UnsupportedOperationException e) {
       if (channel != null) {
         Loop.discard(channel);
@@ -116,8 +132,14 @@ final class Dialer implements Uplink, Connection.Handler {
     lastProblem = problem;
     connection = null;
     nonces = List.of();
-    attempts++;
-    loop.schedule(Duration.ofMillis(Math.min(5L + attempts, MAX_PAUSE_MILLIS)), this::dial);
+    Duration pause = Duration.ZERO;
+    if (++current >= addresses.size()) {
+      addresses = List.of();
+      current = 0;
+      strangers = 0;
+      pause = Duration.ofMillis(Math.min(5L + ++rounds, MAX_PAUSE_MILLIS));
+    }
+    loop.schedule(pause, this::dial);
   }
 
   private void answer(byte[] theirs) {
@@ -146,6 +168,10 @@ final class Dialer implements Uplink, Connection.Handler {
 
   private void wrongSecret(Connection from) {
     from.close();
+    if (++strangers < addresses.size()) {
+      retry("a process with another secret answered");
+      return;
+    }
     self.cannotJoin(
         "the coordinator at %s has another secret; give every rank the same %s, and each job its own %s"
             .formatted(
@@ -165,11 +191,11 @@ final class Dialer implements Uplink, Connection.Handler {
 
   private void giveUp(String problem) {
     self.cannotJoin(
-        "rank 0 did not join in time at %s (%s); start it, check %s, or raise %s"
+        "rank 0 did not join in time at %s (%s); %s, or raise %s"
             .formatted(
                 invitation.rendezvous(),
                 problem,
-                Setting.COORDINATOR.variable(),
+                invitation.rendezvous().remedy(),
                 Setting.JOIN_TIMEOUT.variable()));
   }
 }

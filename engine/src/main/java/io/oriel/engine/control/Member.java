@@ -15,7 +15,6 @@ import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -62,10 +61,6 @@ final class Member implements ControlPlane {
             "oriel-control-" + invitation.rank(),
             crash -> fail(invitation.rank(), "its control thread threw " + crash));
     feed = new Feed(loop, this);
-  }
-
-  static Member join(Invitation invitation, FailureListener failures) {
-    return join(invitation, new Settings(Map.of()), failures);
   }
 
   static Member join(Invitation invitation, Settings settings, FailureListener failures) {

@@ -11,11 +11,13 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Where rank 0 listens. Its text is the value of the setting. */
+/** Where rank 0 listens, and where the others look for it. Its text is for messages. */
 sealed interface Rendezvous {
   Pattern HOST_AND_PORT = Pattern.compile("(\\[[^\\]]+]|[^:\\[\\]/\\s]+):(\\d{1,5})");
   String UNIX_PREFIX = "unix:";
@@ -57,8 +59,13 @@ sealed interface Rendezvous {
 
   SocketAddress listenAddress() throws UnknownHostException;
 
-  /** Successive attempts go round the addresses that a name has. */
-  SocketAddress dialAddress(int attempt) throws UnknownHostException;
+  /** At least one, best first. Some may lead nowhere, or to a stranger. */
+  List<SocketAddress> dialAddresses() throws UnknownHostException;
+
+  /** What to check when rank 0 cannot be reached. */
+  default String remedy() {
+    return "start it, check " + Setting.COORDINATOR.variable();
+  }
 
   /** A Unix domain socket, for a job on one host. */
   record Local(Path path) implements Rendezvous {
@@ -68,8 +75,8 @@ sealed interface Rendezvous {
     }
 
     @Override
-    public SocketAddress dialAddress(int attempt) {
-      return listenAddress();
+    public List<SocketAddress> dialAddresses() {
+      return List.of(listenAddress());
     }
 
     @Override
@@ -78,26 +85,64 @@ sealed interface Rendezvous {
     }
   }
 
+  /** What a launcher carried. Rank 0 listens on its first address. */
+  record Announced(List<InetAddress> hosts, int port) implements Rendezvous {
+    @Override
+    public SocketAddress listenAddress() {
+      return dialAddresses().getFirst();
+    }
+
+    @Override
+    public List<SocketAddress> dialAddresses() {
+      return hosts.stream().<SocketAddress>map(host -> new InetSocketAddress(host, port)).toList();
+    }
+
+    @Override
+    public String remedy() {
+      return "check the firewall and " + Setting.NETWORK.variable();
+    }
+
+    @Override
+    public String toString() {
+      return "port " + port + " of " + hosts.stream().map(InetAddress::getHostAddress).toList();
+    }
+  }
+
   /** A TCP port. */
   record Network(String host, int port) implements Rendezvous {
     private static final Pattern LOCALHOST = Pattern.compile("(?i)(.*[.-])?localhost6?(\\..*)?");
 
     /**
-     * A host's own name often resolves to loopback on that host alone, and then says nothing of the
-     * address at which peers will arrive.
+     * What a host makes of its own name says nothing of where peers will arrive: it may be
+     * loopback, a bridge, or not known yet.
      */
     @Override
     public SocketAddress listenAddress() throws UnknownHostException {
-      InetAddress address = InetAddress.getAllByName(host)[0];
-      boolean ownName =
-          address.isLoopbackAddress() && literal().isEmpty() && !LOCALHOST.matcher(host).matches();
-      return ownName ? new InetSocketAddress(port) : new InetSocketAddress(address, port);
+      return isOneAddress()
+          ? new InetSocketAddress(InetAddress.getByName(host), port)
+          : new InetSocketAddress(port);
     }
 
+    /** Loopback stands for this host's addresses, so only ranks of other hosts arrive by those. */
     @Override
-    public SocketAddress dialAddress(int attempt) throws UnknownHostException {
-      InetAddress[] addresses = InetAddress.getAllByName(host);
-      return new InetSocketAddress(addresses[attempt % addresses.length], port);
+    public List<SocketAddress> dialAddresses() throws UnknownHostException {
+      if (isOneAddress()) {
+        return List.of(listenAddress());
+      }
+      List<InetAddress> own = HostAddress.all().stream().map(HostAddress::address).toList();
+      return Stream.of(InetAddress.getAllByName(host))
+          .map(
+              found ->
+                  found.isLoopbackAddress() || own.contains(found)
+                      ? InetAddress.getLoopbackAddress()
+                      : found)
+          .distinct()
+          .<SocketAddress>map(found -> new InetSocketAddress(found, port))
+          .toList();
+    }
+
+    private boolean isOneAddress() {
+      return literal().isPresent() || LOCALHOST.matcher(host).matches();
     }
 
     Optional<InetAddress> literal() {

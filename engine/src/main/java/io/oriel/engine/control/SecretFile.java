@@ -20,6 +20,8 @@ final class SecretFile {
   private static final int MAX_BYTES = 4096;
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
+  private static final Set<PosixFilePermission> MOUNTED =
+      PosixFilePermissions.fromString("rwxr-----");
 
   private SecretFile() {}
 
@@ -28,7 +30,7 @@ final class SecretFile {
     try (InputStream in = Files.newInputStream(file)) {
       if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
         Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
-        if (!OWNER_ONLY.containsAll(permissions)) {
+        if (!(isMounted(file) ? MOUNTED : OWNER_ONLY).containsAll(permissions)) {
           throw refused(file, "is open to others: " + PosixFilePermissions.toString(permissions));
         }
       }
@@ -47,11 +49,18 @@ final class SecretFile {
     return new JobSecret(key);
   }
 
+  /**
+   * Kubernetes gives a secret to a pod's user by letting its group read a read-only file of root's.
+   */
+  private static boolean isMounted(Path file) throws IOException {
+    return Files.getAttribute(file, "unix:uid").equals(0) && !Files.isWritable(file);
+  }
+
   private static OrielException refused(Path file, String problem) {
     return new OrielException(
         ErrorClass.ARG,
         ("%s \"%s\" %s. Make a new file that only its owner can read, and give it to every rank:"
-                + " (umask 077; head -c 32 /dev/urandom | base64 > FILE)")
+                + " (umask 077; head -c 32 /dev/urandom | base64 > FILE). In Kubernetes, mount it with defaultMode: 0400")
             .formatted(Setting.SECRET_FILE.variable(), file, problem));
   }
 }

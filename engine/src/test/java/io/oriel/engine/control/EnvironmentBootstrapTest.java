@@ -166,7 +166,8 @@ class EnvironmentBootstrapTest {
     }
     Invitation now = EnvironmentBootstrap.invitation(settings(1, 2));
     Invitation old = new Invitation(1, 2, "0.0.1", now.rendezvous(), now.key(), now.timeout());
-    for (var rank : List.of(join(0, 2), start(() -> Member.join(old, (r, why) -> {})))) {
+    for (var rank :
+        List.of(join(0, 2), start(() -> Member.join(old, settings(1, 2), (r, why) -> {})))) {
       assertThatThrownBy(rank::get).hasMessageContaining("rank 1 runs Oriel 0.0.1");
     }
   }
