@@ -49,6 +49,10 @@ public final class Reductions {
       MemorySegment source,
       long sourceOffset,
       long bytes) {
+    if (bytes == element.bytes() && op != Op.NO_OP && !element.isPair()) {
+      Scalars.fetchAndOp(op, element, target, offset, Scalars.load(element, source, sourceOffset));
+      return;
+    }
     long done =
         HAS_VECTORS && op == Op.SUM && bytes >= LEAST_VECTOR_BYTES
             ? VectorSums.add(element, target, offset, source, sourceOffset, bytes)
@@ -67,7 +71,7 @@ public final class Reductions {
       long sourceOffset,
       long bytes) {
     if (op == Op.REPLACE) {
-      MemorySegment.copy(source, sourceOffset, target, offset, bytes);
+      Packing.copy(source, sourceOffset, target, offset, bytes);
     } else if (op == Op.SUM && element == Element.DOUBLE) {
       sumDoubles(target, offset, source, sourceOffset, bytes);
     } else if (element.isPair()) {

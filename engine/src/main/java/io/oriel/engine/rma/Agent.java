@@ -87,7 +87,7 @@ public final class Agent {
       case PUT -> put(origin, frame);
       case PUT_STRIDED -> putStrided(frame);
       case GET -> get(origin, frame);
-      case ACCUMULATE -> accumulate(origin, frame);
+      case ACCUMULATE -> applyPieces(origin, frame, Requests.op(frame), Requests.element(frame));
       case GET_ACCUMULATE -> getAccumulate(origin, frame);
       case COMPARE_AND_SWAP -> compareAndSwap(origin, frame);
       case CHECK -> {
@@ -108,10 +108,36 @@ public final class Agent {
   }
 
   private void put(Origin origin, Frame frame) {
-    Extent extent = locate(origin, frame, frame.length());
+    if (frame.extra() != 0) {
+      applyPieces(origin, frame, Op.REPLACE, Element.BYTE);
+      return;
+    }
+    Extent extent = locate(origin, frame.offset(), frame.length());
     if (extent != null) {
       extent.transfers++;
       frame.deliver(extent.memory, frame.offset() - extent.base, extent.transferEnded);
+    }
+  }
+
+  private void applyPieces(Origin origin, Frame frame, Op op, Element element) {
+    long piece = frame.extra() == 0 ? frame.length() : frame.extra();
+    frame.require(
+        piece > 0 && piece <= frame.length() && (piece & (element.bytes() - 1)) == 0, "ragged");
+    frame.require(
+        piece == frame.length() || (frame.length() + Long.BYTES) % (piece + Long.BYTES) == 0,
+        "ragged");
+    MemorySegment payload = frame.payload();
+    long end = frame.payloadOffset() + frame.length();
+    long offset = frame.offset();
+    for (long from = frame.payloadOffset(); ; from += piece + Long.BYTES) {
+      Extent extent = locate(origin, offset, piece);
+      if (extent != null) {
+        Reductions.apply(op, element, extent.memory, offset - extent.base, payload, from, piece);
+      }
+      if (from + piece == end) {
+        return;
+      }
+      offset = payload.get(JAVA_LONG_UNALIGNED, from + piece);
     }
   }
 
@@ -137,13 +163,6 @@ public final class Agent {
       extent.transfers++;
       long at = frame.offset() - extent.base;
       reply(origin, extent.memory, at, frame.extra(), extent.transferEnded);
-    }
-  }
-
-  private void accumulate(Origin origin, Frame frame) {
-    Extent extent = locate(origin, frame, frame.length());
-    if (extent != null) {
-      combine(extent, frame, frame.length());
     }
   }
 
@@ -179,17 +198,17 @@ public final class Agent {
     Reductions.apply(op, element, extent.memory, at, frame.payload(), frame.payloadOffset(), bytes);
   }
 
-  private @Nullable Extent locate(Origin origin, Frame frame, long bytes) {
-    Extent extent = find(frame, bytes);
+  private @Nullable Extent locate(Origin origin, long offset, long bytes) {
+    Extent extent = find(offset, bytes);
     if (extent == null) {
       origin.replyFlags |= Requests.EARLIER_REFUSED;
-      origin.refusedOffset = frame.offset();
+      origin.refusedOffset = offset;
     }
     return extent;
   }
 
   private @Nullable Extent locateForReply(Origin origin, Frame frame, long bytes) {
-    Extent extent = find(frame, bytes);
+    Extent extent = find(frame.offset(), bytes);
     if (extent == null) {
       origin.replyFlags |= Requests.REFUSED;
       reply(origin, Segments.EMPTY, 0, 0, null);
@@ -198,8 +217,8 @@ public final class Agent {
   }
 
   /** Only a dynamic window can miss: origins check the others' bounds. */
-  private @Nullable Extent find(Frame frame, long bytes) {
-    Extent extent = exposed.find(frame.offset(), bytes);
+  private @Nullable Extent find(long offset, long bytes) {
+    Extent extent = exposed.find(offset, bytes);
     if (extent != null && !extent.memory.scope().isAlive()) {
       throw new OrielException(
           ErrorClass.BUFFER,

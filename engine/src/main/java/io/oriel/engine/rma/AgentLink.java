@@ -1,8 +1,10 @@
 package io.oriel.engine.rma;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.LockMode;
+import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class AgentLink {
   /** The credit for an answer that the target may have to queue, apart from any copied data. */
   static final int ANSWER_COST = 64;
+
+  private static final int SHORT_BYTES = 256;
 
   private static final class Awaited {
     MemorySegment result = Segments.EMPTY;
@@ -53,6 +57,15 @@ final class AgentLink {
   private int deferredBytes;
   private boolean acquiring;
 
+  // The frame that write last began. It can take a listed piece of openPiece bytes, unless that is
+  // 0,
+  // or bytes that start at openEnd, unless that is -1.
+  private long openStamp = -1;
+  private int openKind;
+  private int openBytes;
+  private int openPiece;
+  private long openEnd;
+
   AgentLink(Peers peers, int target, LockOrder lockOrder) {
     this.peers = peers;
     this.target = target;
@@ -75,6 +88,41 @@ final class AgentLink {
   void tell(int kind, int payloadBytes, long offset, long extra) {
     channel.append(kind, payloadBytes, id, peers.rank(), offset, extra);
     unconfirmed = true;
+  }
+
+  /**
+   * Sends a PUT or ACCUMULATE. A short one joins the last frame if that is of the same kind and has
+   * not left: a put that adjoins it lengthens it, and others of its length are listed after it.
+   */
+  void write(int kind, long offset, MemorySegment source, long from, int bytes, boolean mayAdjoin) {
+    reserve(bytes, 0);
+    if (bytes <= SHORT_BYTES
+        && kind == openKind
+        && channel.stamp() == openStamp
+        && openBytes + Long.BYTES + bytes <= Frame.MAX_WHOLE_BYTES) {
+      long at = channel.extensionOffset();
+      if (mayAdjoin && offset == openEnd) {
+        Packing.copy(source, from, channel.payload(), at, bytes);
+        extend(bytes, 0);
+        openEnd += bytes;
+        openPiece = 0;
+        return;
+      }
+      if (bytes == openPiece) {
+        channel.payload().set(JAVA_LONG_UNALIGNED, at, offset);
+        Packing.copy(source, from, channel.payload(), at + Long.BYTES, bytes);
+        extend(Long.BYTES + bytes, bytes);
+        openEnd = -1;
+        return;
+      }
+    }
+    channel.copyPayload(source, from, bytes);
+    tell(kind, bytes, offset, 0);
+    openStamp = channel.stamp();
+    openKind = kind;
+    openBytes = bytes;
+    openPiece = bytes;
+    openEnd = offset + bytes;
   }
 
   /** Returns the mark at which the answer is in the result. */
@@ -194,12 +242,17 @@ final class AgentLink {
     if ((frame.detail() & Requests.REFUSED) != 0) {
       requireNonNull(oldest.refusal).record(target, oldest.targetOffset);
       answered();
-    } else if (oldest.result.equals(Segments.EMPTY)) {
+    } else if (oldest.result.byteSize() == 0) {
       answered();
     } else {
       boolean last = offset + frame.length() == oldest.bytes;
       frame.deliver(oldest.result, oldest.offset + offset, last ? answer : null);
     }
+  }
+
+  private void extend(int bytes, long extra) {
+    channel.extend(bytes, extra);
+    openBytes += bytes;
   }
 
   private long askForNothing(FrameType type) {

@@ -16,23 +16,29 @@ public final class ExposedMemory {
   /** One segment, and the transfers that are still reading or writing it. */
   static final class Extent {
     final long base;
+    final long size;
     final MemorySegment memory;
     int transfers;
     final Runnable transferEnded = () -> transfers--;
 
     Extent(long base, MemorySegment memory) {
       this.base = base;
+      this.size = memory.byteSize();
       this.memory = memory;
     }
   }
 
   private final List<Extent> extents = new ArrayList<>(1);
+
+  /** In place of the list, in a window that is not dynamic. */
+  private @Nullable Extent whole;
+
   private long nextHeapOffset = FIRST_HEAP_OFFSET;
 
   /** A window that starts at offset 0. */
   public static ExposedMemory of(MemorySegment memory) {
     ExposedMemory exposed = new ExposedMemory();
-    exposed.extents.add(new Extent(0, memory));
+    exposed.whole = new Extent(0, memory);
     return exposed;
   }
 
@@ -82,12 +88,14 @@ public final class ExposedMemory {
 
   /** The region that holds all of these bytes. */
   @Nullable Extent find(long offset, long bytes) {
-    int index = floor(offset);
-    if (index < 0 || bytes < 0) {
-      return null;
+    Extent extent = whole;
+    if (extent == null) {
+      int index = floor(offset);
+      extent = index < 0 ? null : extents.get(index);
     }
-    Extent extent = extents.get(index);
-    return bytes <= extent.memory.byteSize() - (offset - extent.base) ? extent : null;
+    return extent != null && (offset | bytes) >= 0 && bytes <= extent.size - (offset - extent.base)
+        ? extent
+        : null;
   }
 
   /** The last region that starts at or before the offset, or -1. */

@@ -44,9 +44,8 @@ public final class MessageComponent implements Component {
       checkWhole(link, offset, bytes);
       link.stream(offset, source, sourceOffset, bytes);
     } else {
-      link.reserve((int) bytes, 0);
-      link.channel.copyPayload(source, sourceOffset, (int) bytes);
-      link.tell(FrameType.PUT.plain(), (int) bytes, offset, 0);
+      // Adjoining offsets of a dynamic window may lie in different regions.
+      link.write(FrameType.PUT.plain(), offset, source, sourceOffset, (int) bytes, !dynamic);
     }
     used.add(target);
   }
@@ -113,19 +112,25 @@ public final class MessageComponent implements Component {
     checkWhole(link, offset, bytes);
     for (long done = 0; done < bytes; done += Frame.MAX_WHOLE_BYTES) {
       int length = (int) Math.min(bytes - done, Frame.MAX_WHOLE_BYTES);
+      if (result == null) {
+        link.write(
+            FrameType.ACCUMULATE.with(detail),
+            offset + done,
+            source,
+            sourceOffset + done,
+            length,
+            false);
+        continue;
+      }
       int payload = op == Op.NO_OP ? 0 : length;
-      int cost = result == null ? 0 : AgentLink.ANSWER_COST + length;
+      int cost = AgentLink.ANSWER_COST + length;
       link.reserve(payload, cost);
       if (payload > 0) {
         link.channel.copyPayload(source, sourceOffset + done, payload);
       }
-      if (result == null) {
-        link.tell(FrameType.ACCUMULATE.with(detail), payload, offset + done, 0);
-      } else {
-        int kind = FrameType.GET_ACCUMULATE.with(detail);
-        link.ask(
-            kind, payload, offset + done, result, resultOffset + done, length, cost, refusal(link));
-      }
+      int kind = FrameType.GET_ACCUMULATE.with(detail);
+      link.ask(
+          kind, payload, offset + done, result, resultOffset + done, length, cost, refusal(link));
     }
     used.add(target);
   }

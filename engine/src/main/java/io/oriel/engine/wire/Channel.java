@@ -74,6 +74,21 @@ public final class Channel {
     list();
   }
 
+  /** Stays the same for as long as the frame appended last can be extended. */
+  public long stamp() {
+    return outbox.stamp();
+  }
+
+  /** Where more of that frame's payload goes, after {@link #reserve}. */
+  public long extensionOffset() {
+    return outbox.endOffset();
+  }
+
+  /** Adds what was built there to the frame, and replaces its {@code extra}. */
+  public void extend(int bytes, long extra) {
+    outbox.extendLast(bytes, extra);
+  }
+
   public void post(int kind, int id, int token, long offset) {
     post(kind, id, token, offset, 0, Segments.EMPTY, 0, 0, null);
   }

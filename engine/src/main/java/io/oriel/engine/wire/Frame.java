@@ -48,6 +48,11 @@ public final class Frame {
     to.set(JAVA_LONG_UNALIGNED, at + 24, extra);
   }
 
+  static void rewriteHeader(MemorySegment to, long at, int length, long extra) {
+    to.set(JAVA_INT_UNALIGNED, at + 4, length);
+    to.set(JAVA_LONG_UNALIGNED, at + 24, extra);
+  }
+
   /** Moves to the header at {@code start}; the bytes up to {@code end} have arrived. */
   public void read(long start, long end) {
     at = start;

@@ -5,15 +5,18 @@ package io.oriel.engine.wire;
  * receiver's id for the window and {@code token} the sender's rank in it.
  */
 public enum FrameType {
-  /** Store the payload at {@code offset}. */
+  /**
+   * Store the payload at {@code offset}. Unless {@code extra} is 0, only so many bytes go there,
+   * and pairs follow: another offset, and as many bytes for it.
+   */
   PUT,
   /** Store the payload in pieces of {@code detail} bytes, {@code extra} apart. */
   PUT_STRIDED,
   /** Reply with {@code extra} bytes from {@code offset}. */
   GET,
-  /** Combine the payload at {@code offset}; {@code detail} has the operation and element. */
+  /** As PUT, combining; {@code detail} has the operation and element. */
   ACCUMULATE,
-  /** As ACCUMULATE, replying with the old {@code extra} bytes. */
+  /** Combine the whole payload, and reply with the old {@code extra} bytes. */
   GET_ACCUMULATE,
   /** The payload has the expected and the new bits, as longs. Reply with the old element. */
   COMPARE_AND_SWAP,

@@ -42,6 +42,11 @@ final class Outbox {
   private long posted;
   private long finished;
 
+  /** Changes whenever a frame is added or bytes leave, so an old value means "no longer last". */
+  private long stamp;
+
+  private int lastFrameAt;
+
   /** Uncopied bytes of the queue's head, which belong in the stream at {@code bodyAt}. */
   private int bodyLength;
 
@@ -75,7 +80,22 @@ final class Outbox {
 
   void commit(int kind, int length, int id, int token, long offset, long extra) {
     Frame.writeHeader(buffer, end, kind, length, id, token, offset, extra);
+    lastFrameAt = end;
     end += Frame.HEADER_BYTES + length;
+    stamp++;
+  }
+
+  long stamp() {
+    return stamp;
+  }
+
+  long endOffset() {
+    return end;
+  }
+
+  void extendLast(int bytes, long extra) {
+    end += bytes;
+    Frame.rewriteHeader(buffer, lastFrameAt, end - lastFrameAt - Frame.HEADER_BYTES, extra);
   }
 
   /** Returns a ticket for {@link #hasSent}. */
@@ -110,6 +130,7 @@ final class Outbox {
 
   /** Offers the link what is ready, once. Returns whether anything moved. */
   boolean send() {
+    stamp++;
     boolean staged = !queue.isEmpty() && stage();
     if (bodyLength > 0) {
       return sendWithBody() || staged;
