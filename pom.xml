@@ -17,6 +17,7 @@
     <module>transport-tcp</module>
     <module>monitoring</module>
     <module>launcher</module>
+    <module>benchmarks</module>
     <module>it-tests</module>
   </modules>
 

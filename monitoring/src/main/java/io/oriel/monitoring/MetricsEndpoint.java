@@ -1,29 +1,33 @@
 package io.oriel.monitoring;
 
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
+import java.util.List;
 
-/** One rank's meters, served at /metrics. */
+/** Serves a rank's meters at /metrics and, on rank 0, the list of all ranks at /targets. */
 final class MetricsEndpoint implements AutoCloseable {
-  private final PrometheusMeterRegistry registry =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final RmaMeters meters;
+  private final InetSocketAddress address;
   private final HTTPServer server;
 
-  MetricsEndpoint(int rank, InetSocketAddress address) {
-    meters = new RmaMeters(rank);
-    meters.bindTo(registry);
+  private volatile List<String> targets = List.of();
+
+  MetricsEndpoint(int rank, InetSocketAddress address, PrometheusRegistry registry) {
+    this.address = address;
     try {
       server =
           HTTPServer.builder()
               .inetAddress(address.getAddress())
               .port(address.getPort())
-              .registry(registry.getPrometheusRegistry())
+              .registry(registry)
+              .defaultHandler(this::discover)
               .buildAndStart();
     } catch (IOException e) {
       throw new OrielException(
@@ -36,13 +40,46 @@ final class MetricsEndpoint implements AutoCloseable {
     }
   }
 
-  RmaMeters meters() {
-    return meters;
+  /** Host and port, as Prometheus writes them. An IPv6 scope means nothing on another host. */
+  String target() {
+    String host = address.getAddress().getHostAddress().replaceFirst("%.*", "");
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+  }
+
+  void announce(List<String> all) {
+    targets = List.copyOf(all);
   }
 
   @Override
   public void close() {
     server.close();
-    registry.close();
+  }
+
+  private void discover(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      List<String> all = targets;
+      if (all.isEmpty() || !exchange.getRequestURI().getPath().equals("/targets")) {
+        answer(
+            exchange,
+            HttpURLConnection.HTTP_NOT_FOUND,
+            "text/plain",
+            "Each rank serves /metrics. Once the job has started, rank 0 serves /targets.\n");
+      } else {
+        String json = "[{\"targets\":[\"" + String.join("\",\"", all) + "\"]}]\n";
+        answer(exchange, HttpURLConnection.HTTP_OK, "application/json", json);
+      }
+    }
+  }
+
+  private static void answer(HttpExchange exchange, int status, String type, String text)
+      throws IOException {
+    exchange.getResponseHeaders().set("Content-Type", type);
+    if (exchange.getRequestMethod().equals("HEAD")) {
+      exchange.sendResponseHeaders(status, -1);
+      return;
+    }
+    byte[] body = text.getBytes(UTF_8);
+    exchange.sendResponseHeaders(status, body.length);
+    exchange.getResponseBody().write(body);
   }
 }

@@ -1,4 +1,4 @@
-/** Micrometer meters of a rank, and their Prometheus endpoint. */
+/** A rank's meters, and the ways out: a Micrometer registry, an endpoint, a report and JFR. */
 @NullMarked
 package io.oriel.monitoring;
 

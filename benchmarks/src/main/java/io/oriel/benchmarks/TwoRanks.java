@@ -1,0 +1,48 @@
+package io.oriel.benchmarks;
+
+import io.oriel.Job;
+import io.oriel.JobOptions;
+import io.oriel.Window;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
+
+/** A job of two ranks in this process. Its maker is rank 0; rank 1 waits in the library. */
+final class TwoRanks implements AutoCloseable {
+  static final int TARGET = 1;
+
+  private static final int WINDOW_BYTES = 4096;
+
+  private final Job origin;
+  private final Window window;
+  private final CompletableFuture<Void> target;
+
+  TwoRanks(String transport, JobOptions options) {
+    List<Job> jobs =
+        ServiceLoader.load(Job.Factory.class)
+            .findFirst()
+            .orElseThrow()
+            .joinInProcess(2, _ -> options.withTransport(transport));
+    origin = jobs.getFirst();
+    target = CompletableFuture.runAsync(() -> serve(jobs.get(TARGET)), Thread.ofPlatform()::start);
+    window = origin.world().allocateWindow(WINDOW_BYTES);
+  }
+
+  Window window() {
+    return window;
+  }
+
+  /** No epoch may be open. */
+  @Override
+  public void close() {
+    origin.world().barrier();
+    origin.finish();
+    target.join();
+  }
+
+  private static void serve(Job job) {
+    job.world().allocateWindow(WINDOW_BYTES);
+    job.world().barrier();
+    job.finish();
+  }
+}

@@ -1,0 +1,251 @@
+package io.oriel.monitoring;
+
+import io.oriel.OrielException;
+import io.oriel.spi.Call;
+import io.oriel.spi.CallObserver;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The counters of all windows that have one name and transport, which outlive those windows. Any
+ * thread.
+ */
+@SuppressWarnings("EnumOrdinal") // Ordinals index cells, and never leave the process.
+final class WindowCounts {
+  /** Of the calls that are instant on a mapped window, one in this many is timed. */
+  static final int SAMPLE = 64;
+
+  private static final List<Call> OPERATIONS = ofKind(Call.Kind.OPERATION);
+  private static final List<Call> SYNCHRONIZATIONS = ofKind(Call.Kind.SYNCHRONIZATION);
+
+  // A row holds, for each call, its count by size and then its bytes; for each kind of wait, its
+  // count by time and then its nanoseconds; and last the contended locks. A count of operations is
+  // the sum of their buckets, which saves the hot path an addition.
+  private static final int PER_CALL = Scale.SIZE_BUCKETS + 1;
+  private static final int PER_WAIT = Scale.TIME.buckets() + 1;
+  private static final int WAITS =
+      (1 + Math.max(OPERATIONS.getLast().ordinal(), SYNCHRONIZATIONS.getLast().ordinal()))
+          * PER_CALL;
+  private static final int CONTENDED = WAITS + Wait.values().length * PER_WAIT;
+
+  private final String name;
+  private final String transport;
+  private final Cells cells;
+  private final Cells.Row row;
+
+  WindowCounts(String name, String transport, Cells cells, int rowIndex) {
+    this.name = name;
+    this.transport = transport;
+    this.cells = cells;
+    this.row = new Cells.Row(rowIndex, CONTENDED + 1);
+  }
+
+  static List<Call> ofKind(Call.Kind kind) {
+    return Stream.of(Call.values()).filter(call -> call.kind() == kind).toList();
+  }
+
+  /** The series that tell transports apart. */
+  List<Series> series() {
+    List<Series> series = new ArrayList<>();
+    for (Call call : OPERATIONS) {
+      List<String> labels = List.of("window", name, "op", call.label(), "transport", transport);
+      series.add(
+          new Series.Counter(
+              "rma.operations", "One-sided operations issued", labels, () -> calls(call)));
+      series.add(
+          new Series.Counter(
+              "rma.bytes",
+              "Payload of the one-sided operations issued",
+              labels,
+              () -> bytes(call)));
+    }
+    return series;
+  }
+
+  /** The series of a name, over a list that grows as the name appears on more transports. */
+  static List<Series> series(String name, List<WindowCounts> parts) {
+    List<Series> series = new ArrayList<>();
+    List<String> window = List.of("window", name);
+    for (Call call : SYNCHRONIZATIONS) {
+      series.add(
+          new Series.Counter(
+              "sync.calls",
+              "Synchronisation calls",
+              List.of("window", name, "call", call.label()),
+              () -> sum(parts, part -> part.calls(call))));
+    }
+    series.add(
+        new Series.Counter(
+            "locks.contended",
+            "Locks that queued behind another rank",
+            window,
+            () -> sum(parts, WindowCounts::contended)));
+    series.add(
+        new Series.Histogram(
+            "rma.size.bytes",
+            "Payload of each one-sided operation",
+            window,
+            Scale.SIZE,
+            bucket -> sum(parts, part -> part.operationsOfSize(bucket)),
+            () -> sum(parts, WindowCounts::bytes)));
+    for (Wait wait : Wait.values()) {
+      series.add(
+          new Series.Histogram(
+              "sync.wait.seconds",
+              "Time in synchronisation calls; flushes and unlocks of mapped windows are sampled",
+              List.of("window", name, "wait", wait.label()),
+              Scale.TIME,
+              bucket -> sum(parts, part -> part.waits(wait, bucket)),
+              () -> sum(parts, part -> part.nanos(wait))));
+    }
+    return series;
+  }
+
+  String name() {
+    return name;
+  }
+
+  String transport() {
+    return transport;
+  }
+
+  long operations() {
+    return sum(OPERATIONS, this::calls);
+  }
+
+  long synchronizations() {
+    return sum(SYNCHRONIZATIONS, this::calls);
+  }
+
+  long bytes() {
+    return sum(OPERATIONS, this::bytes);
+  }
+
+  private long bytes(Call call) {
+    return cells.sum(row, first(call) + Scale.SIZE_BUCKETS);
+  }
+
+  long operationsOfSize(int bucket) {
+    return sum(OPERATIONS, call -> cells.sum(row, first(call) + bucket));
+  }
+
+  long waits(Wait wait, int bucket) {
+    return cells.sum(row, first(wait) + bucket);
+  }
+
+  long nanos(Wait wait) {
+    return cells.sum(row, first(wait) + PER_WAIT - 1);
+  }
+
+  long contended() {
+    return cells.sum(row, CONTENDED);
+  }
+
+  CallObserver observer(boolean mapped, PeerCounts peers, ErrorCounts errors, Runnable onClose) {
+    return new Counting(cells, row, mapped, peers, errors, onClose);
+  }
+
+  private long calls(Call call) {
+    return IntStream.range(0, Scale.SIZE_BUCKETS)
+        .mapToLong(bucket -> cells.sum(row, first(call) + bucket))
+        .sum();
+  }
+
+  private static int first(Call call) {
+    return call.ordinal() * PER_CALL;
+  }
+
+  private static int first(Wait wait) {
+    return WAITS + wait.ordinal() * PER_WAIT;
+  }
+
+  private static <T> long sum(List<T> parts, ToLongFunction<T> figure) {
+    return parts.stream().mapToLong(figure).sum();
+  }
+
+  /** The hot path of one window. */
+  private static final class Counting implements CallObserver {
+    private final Cells cells;
+    private final Cells.Row row;
+    private final boolean mapped;
+    private final PeerCounts peers;
+    private final ErrorCounts errors;
+    private final Runnable onClose;
+
+    /** The thread whose present call, perhaps a flush or unlock, has waited for a lock; or 0. */
+    private final AtomicLong queuedThread = new AtomicLong();
+
+    Counting(
+        Cells cells,
+        Cells.Row row,
+        boolean mapped,
+        PeerCounts peers,
+        ErrorCounts errors,
+        Runnable onClose) {
+      this.cells = cells;
+      this.row = row;
+      this.mapped = mapped;
+      this.peers = peers;
+      this.errors = errors;
+      this.onClose = onClose;
+    }
+
+    @Override
+    public boolean entering(Call call) {
+      return call.kind() == Call.Kind.SYNCHRONIZATION && shouldTime(Wait.of(call));
+    }
+
+    @Override
+    public void completed(Call call, int peer, long bytes, long nanos) {
+      if (call.kind() == Call.Kind.OPERATION) {
+        Cells.Stripe stripe = cells.mine();
+        int first = first(call);
+        stripe.count(row, first + Scale.sizeBucket(bytes), first + Scale.SIZE_BUCKETS, bytes);
+        peers.countOperation(stripe, peer, bytes);
+      } else if (call.kind() == Call.Kind.SYNCHRONIZATION) {
+        synchronised(call, nanos);
+      }
+    }
+
+    @Override
+    public void failed(Call call, OrielException error) {
+      errors.count(error);
+    }
+
+    @Override
+    public void lockContended() {
+      cells.mine().add(row, CONTENDED, 1);
+      queuedThread.set(Thread.currentThread().threadId());
+    }
+
+    @Override
+    public void closed() {
+      onClose.run();
+    }
+
+    private boolean shouldTime(@Nullable Wait wait) {
+      return wait != null
+          && (!mapped
+              || !wait.isInstantWhenMapped()
+              || ThreadLocalRandom.current().nextInt(SAMPLE) == 0);
+    }
+
+    private void synchronised(Call call, long nanos) {
+      Cells.Stripe stripe = cells.mine();
+      stripe.add(row, first(call), 1);
+      Wait wait = nanos < 0 ? null : Wait.of(call);
+      if (wait != null) {
+        long thread = Thread.currentThread().threadId();
+        boolean queued = queuedThread.get() == thread && queuedThread.compareAndSet(thread, 0);
+        int first = first(queued ? Wait.LOCK : wait);
+        stripe.count(row, first + Scale.TIME.bucket(nanos), first + PER_WAIT - 1, nanos);
+      }
+    }
+  }
+}
