@@ -80,6 +80,25 @@ final class Cells {
     }
   }
 
+  /**
+   * A thread's own copies of two rows, kept where it finds them in one step. It stays valid while
+   * the thread lives, and no other thread ever has that id.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // The JIT compiler trusts a record's fields.
+  record Shortcut(long threadId, long[] first, long[] second) {
+    static final Shortcut NONE = new Shortcut(0, new long[0], new long[0]);
+
+    static void increment(long[] cells, int cell) {
+      cells[PADDING + cell]++;
+    }
+
+    /** As {@link Stripe#count}, in one of the two rows. */
+    static void count(long[] cells, int countCell, int sumCell, long amount) {
+      cells[PADDING + countCell]++;
+      cells[PADDING + sumCell] += amount;
+    }
+  }
+
   private final @Nullable Stripe[] stripes = new Stripe[STRIPES];
   private final Stripe shared;
 
@@ -93,6 +112,19 @@ final class Cells {
     // A plain read will do: only this thread stores a stripe that it owns, and none replaces that.
     Stripe stripe = stripes[(int) thread.threadId() & (STRIPES - 1)];
     return stripe != null && stripe.isOwnedBy(thread) ? stripe : search(thread);
+  }
+
+  /**
+   * Stores the calling thread's shortcut at its id modulo {@link #STRIPES}, if it owns the stripe
+   * of that number. So no two live threads compete for one place.
+   */
+  void keepShortcut(Shortcut[] shortcuts, Row first, Row second) {
+    Thread thread = Thread.currentThread();
+    int slot = slot(thread, 0);
+    Stripe stripe = stripes[slot];
+    if (stripe != null && stripe.isOwnedBy(thread)) {
+      shortcuts[slot] = new Shortcut(thread.threadId(), stripe.cells(first), stripe.cells(second));
+    }
   }
 
   long sum(Row row, int cell) {

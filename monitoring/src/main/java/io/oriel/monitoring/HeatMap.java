@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 final class HeatMap {
   private static final List<String> COLOURS =
       List.of(
-          "#fde9a9", "#fbc56a", "#f59a42", "#e56b35", "#c4403c", "#962653", "#621a5c", "#2c1250");
+          "#f6c445", "#f5a53a", "#ee8434", "#e06236", "#c03c3e", "#962653", "#621a5c", "#2c1250");
   private static final int SIDE = 512;
   private static final int MARGIN = 48;
   private static final int MAX_TICKS = 16;

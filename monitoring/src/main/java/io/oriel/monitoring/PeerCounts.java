@@ -18,7 +18,9 @@ final class PeerCounts {
     MESSAGE
   }
 
-  private static final int CELLS_PER_PEER = 4;
+  // For each peer: the calls and bytes of each kind, and then further operations of one word.
+  private static final int WORDS = 4;
+  private static final int CELLS_PER_PEER = 5;
 
   private final Cells cells;
   private final Cells.Row row;
@@ -35,17 +37,32 @@ final class PeerCounts {
     stripe.count(row, cell, cell + 1, bytes);
   }
 
+  /** As above, in a thread's own copy of {@link #row}. */
+  static void countOperation(long[] own, int peer, long bytes) {
+    int cell = peer * CELLS_PER_PEER;
+    Cells.Shortcut.count(own, cell, cell + 1, bytes);
+  }
+
+  /** As above, for an operation of 8 bytes. */
+  static void countWord(long[] own, int peer) {
+    Cells.Shortcut.increment(own, peer * CELLS_PER_PEER + WORDS);
+  }
+
+  Cells.Row row() {
+    return row;
+  }
+
   void countMessage(Cells.Stripe stripe, int peer, long bytes) {
     int cell = peer * CELLS_PER_PEER + 2;
     stripe.count(row, cell, cell + 1, bytes);
   }
 
   long calls(int peer, Kind kind) {
-    return cells.sum(row, cell(peer, kind));
+    return cells.sum(row, cell(peer, kind)) + words(peer, kind);
   }
 
   long bytes(int peer, Kind kind) {
-    return cells.sum(row, cell(peer, kind) + 1);
+    return cells.sum(row, cell(peer, kind) + 1) + Long.BYTES * words(peer, kind);
   }
 
   List<Series> series(int rank) {
@@ -72,6 +89,10 @@ final class PeerCounts {
           }
         });
     return series;
+  }
+
+  private long words(int peer, Kind kind) {
+    return kind == Kind.RMA ? cells.sum(row, peer * CELLS_PER_PEER + WORDS) : 0;
   }
 
   private String label(int rank, int peer) {

@@ -28,7 +28,10 @@ enum Scale {
 
   /** As {@code SIZE.bucket}, without a search. */
   static int sizeBucket(long bytes) {
-    int log2 = 63 - Long.numberOfLeadingZeros(Math.max(bytes - 1, 1));
+    if (bytes <= Long.BYTES) {
+      return 0;
+    }
+    int log2 = 63 - Long.numberOfLeadingZeros(bytes - 1);
     // Multiplying by 43/128 divides by 3 exactly for all that is below 64.
     return Math.min((log2 * 43) >> 7, SIZE_BUCKETS - 1);
   }

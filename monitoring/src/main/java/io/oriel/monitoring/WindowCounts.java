@@ -4,6 +4,7 @@ import io.oriel.OrielException;
 import io.oriel.spi.Call;
 import io.oriel.spi.CallObserver;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,10 +25,15 @@ final class WindowCounts {
   private static final List<Call> OPERATIONS = ofKind(Call.Kind.OPERATION);
   private static final List<Call> SYNCHRONIZATIONS = ofKind(Call.Kind.SYNCHRONIZATION);
 
-  // A row holds, for each call, its count by size and then its bytes; for each kind of wait, its
-  // count by time and then its nanoseconds; and last the contended locks. A count of operations is
-  // the sum of their buckets, which saves the hot path an addition.
-  private static final int PER_CALL = Scale.SIZE_BUCKETS + 1;
+  /** The operations come first among the calls. */
+  private static final int OPERATION_COUNT = OPERATIONS.size();
+
+  // A row holds, for each call, its count by size, its bytes, and its further operations of one
+  // word; for each kind of wait, its count by time and its nanoseconds; and last the contended
+  // locks. Totals are derived when read, so that an operation of one word costs one addition here.
+  private static final int BYTES = Scale.SIZE_BUCKETS;
+  private static final int WORDS = BYTES + 1;
+  private static final int PER_CALL = WORDS + 1;
   private static final int PER_WAIT = Scale.TIME.buckets() + 1;
   private static final int WAITS =
       (1 + Math.max(OPERATIONS.getLast().ordinal(), SYNCHRONIZATIONS.getLast().ordinal()))
@@ -128,11 +134,11 @@ final class WindowCounts {
   }
 
   private long bytes(Call call) {
-    return cells.sum(row, first(call) + Scale.SIZE_BUCKETS);
+    return cells.sum(row, first(call) + BYTES) + Long.BYTES * cells.sum(row, first(call) + WORDS);
   }
 
   long operationsOfSize(int bucket) {
-    return sum(OPERATIONS, call -> cells.sum(row, first(call) + bucket));
+    return sum(OPERATIONS, call -> ofSize(call, bucket));
   }
 
   long waits(Wait wait, int bucket) {
@@ -152,9 +158,17 @@ final class WindowCounts {
   }
 
   private long calls(Call call) {
-    return IntStream.range(0, Scale.SIZE_BUCKETS)
-        .mapToLong(bucket -> cells.sum(row, first(call) + bucket))
-        .sum();
+    return IntStream.range(0, Scale.SIZE_BUCKETS).mapToLong(bucket -> ofSize(call, bucket)).sum();
+  }
+
+  private long ofSize(Call call, int bucket) {
+    long words = bucket == Scale.sizeBucket(Long.BYTES) ? cells.sum(row, first(call) + WORDS) : 0;
+    return cells.sum(row, first(call) + bucket) + words;
+  }
+
+  /** Unlike a test of its kind, this folds away where the call is a constant. */
+  private static boolean isOperation(Call call) {
+    return call.ordinal() < OPERATION_COUNT;
   }
 
   private static int first(Call call) {
@@ -177,6 +191,7 @@ final class WindowCounts {
     private final PeerCounts peers;
     private final ErrorCounts errors;
     private final Runnable onClose;
+    private final Cells.Shortcut[] shortcuts = new Cells.Shortcut[Cells.STRIPES];
 
     /** The thread whose present call, perhaps a flush or unlock, has waited for a lock; or 0. */
     private final AtomicLong queuedThread = new AtomicLong();
@@ -194,20 +209,29 @@ final class WindowCounts {
       this.peers = peers;
       this.errors = errors;
       this.onClose = onClose;
+      Arrays.fill(shortcuts, Cells.Shortcut.NONE);
     }
 
     @Override
     public boolean entering(Call call) {
-      return call.kind() == Call.Kind.SYNCHRONIZATION && shouldTime(Wait.of(call));
+      return !isOperation(call) && shouldTime(Wait.of(call));
     }
 
     @Override
     public void completed(Call call, int peer, long bytes, long nanos) {
-      if (call.kind() == Call.Kind.OPERATION) {
-        Cells.Stripe stripe = cells.mine();
+      if (isOperation(call)) {
+        long thread = Thread.currentThread().threadId();
+        Cells.Shortcut own = shortcuts[(int) thread & (Cells.STRIPES - 1)];
         int first = first(call);
-        stripe.count(row, first + Scale.sizeBucket(bytes), first + Scale.SIZE_BUCKETS, bytes);
-        peers.countOperation(stripe, peer, bytes);
+        if (own.threadId() != thread) {
+          countTheLongWay(first, peer, bytes);
+        } else if (bytes == Long.BYTES) {
+          Cells.Shortcut.increment(own.first(), first + WORDS);
+          PeerCounts.countWord(own.second(), peer);
+        } else {
+          Cells.Shortcut.count(own.first(), first + Scale.sizeBucket(bytes), first + BYTES, bytes);
+          PeerCounts.countOperation(own.second(), peer, bytes);
+        }
       } else if (call.kind() == Call.Kind.SYNCHRONIZATION) {
         synchronised(call, nanos);
       }
@@ -227,6 +251,13 @@ final class WindowCounts {
     @Override
     public void closed() {
       onClose.run();
+    }
+
+    private void countTheLongWay(int first, int peer, long bytes) {
+      Cells.Stripe stripe = cells.mine();
+      stripe.count(row, first + Scale.sizeBucket(bytes), first + BYTES, bytes);
+      peers.countOperation(stripe, peer, bytes);
+      cells.keepShortcut(shortcuts, row, peers.row());
     }
 
     private boolean shouldTime(@Nullable Wait wait) {

@@ -1,16 +1,16 @@
 package io.oriel.monitoring;
 
-import java.time.Duration;
-import io.oriel.Job;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import io.oriel.Window;
-import io.oriel.WindowOptions;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.oriel.Job;
+import io.oriel.Window;
+import io.oriel.WindowOptions;
+import java.nio.file.Path;
+import java.time.Duration;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)

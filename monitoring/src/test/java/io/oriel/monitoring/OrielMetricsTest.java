@@ -1,21 +1,21 @@
 package io.oriel.monitoring;
 
-import io.oriel.Communicator;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.oriel.Job;
-import io.oriel.JobOptions;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import io.oriel.Window;
-import io.oriel.WindowOptions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.oriel.Communicator;
+import io.oriel.Job;
+import io.oriel.JobOptions;
+import io.oriel.Window;
+import io.oriel.WindowOptions;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)

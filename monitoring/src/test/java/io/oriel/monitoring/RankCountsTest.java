@@ -1,26 +1,26 @@
 package io.oriel.monitoring;
 
-import io.oriel.spi.Call;
-import io.oriel.spi.CallObserver;
-import java.util.concurrent.CountDownLatch;
-import io.oriel.Flavor;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.oriel.spi.RankInfo;
-import io.oriel.spi.Settings;
-import org.junit.jupiter.api.Test;
-import io.oriel.spi.WindowInfo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.oriel.Flavor;
+import io.oriel.spi.Call;
+import io.oriel.spi.CallObserver;
+import io.oriel.spi.RankInfo;
+import io.oriel.spi.Settings;
+import io.oriel.spi.WindowInfo;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class RankCountsTest {
   private static final int RANKS = 1000;
@@ -130,6 +130,26 @@ class RankCountsTest {
     }
     assertThat(registry.get("oriel.fallbacks").meters()).hasSize(RankCounts.MAX_REASONS + 1);
     assertThat(total("fallbacks")).isEqualTo(100);
+  }
+
+  @Test
+  void everyOperationAndSynchronisationHasItsOwnCount() {
+    CallObserver window = open("grid", "tcp");
+    for (Call call : Call.values()) {
+      window.completed(call, 1, 8, -1);
+      window.completed(call, 1, 8, -1);
+    }
+    for (Call call : WindowCounts.ofKind(Call.Kind.OPERATION)) {
+      assertThat(total("rma.operations", "op", call.label())).isEqualTo(2);
+    }
+    for (Call call : WindowCounts.ofKind(Call.Kind.SYNCHRONIZATION)) {
+      assertThat(total("sync.calls", "call", call.label())).isEqualTo(2);
+    }
+    double operations = total("rma.operations");
+    assertThat(total("peer.operations", "peer", "1")).isEqualTo(operations);
+    assertThat(total("rma.size.bytes.bucket", "le", "8")).isEqualTo(operations);
+    assertThat(List.of(total("rma.bytes"), total("peer.bytes"), total("rma.size.bytes.sum")))
+        .containsOnly(8 * operations);
   }
 
   @Test

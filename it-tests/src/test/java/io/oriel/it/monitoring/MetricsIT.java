@@ -1,18 +1,17 @@
 package io.oriel.it.monitoring;
 
-import java.nio.file.Files;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.oriel.it.launcher.Oriel.LIMIT;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.oriel.it.launcher.Oriel;
 import io.oriel.it.support.Command;
 import io.oriel.it.support.Command.Result;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The launcher's monitoring options, and the manual's observer. */
@@ -66,7 +65,7 @@ class MetricsIT {
     assertThat(Oriel.output(traffic("-J-verbose:class")).lines())
         .anyMatch(line -> line.contains("io.oriel.monitoring."))
         .noneMatch(
-            Pattern.compile("io.micrometer|io.prometheus|monitoring.RankCounts|jdk.jfr.internal")
+            Pattern.compile("io.micrometer|io.prometheus|monitoring.(RankCounts|SlowSync)")
                 .asPredicate());
   }
 

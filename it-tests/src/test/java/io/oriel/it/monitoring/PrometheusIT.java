@@ -1,25 +1,24 @@
 package io.oriel.it.monitoring;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import io.oriel.Job;
-import io.oriel.JobOptions;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import org.junit.jupiter.api.Test;
+import static io.oriel.it.launcher.Oriel.LIMIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.oriel.it.launcher.Oriel.LIMIT;
-
 import com.sun.net.httpserver.HttpServer;
+import io.oriel.Job;
+import io.oriel.JobOptions;
 import io.oriel.it.rdma.Guest;
 import io.oriel.it.support.Command;
 import io.oriel.it.support.Needs;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shipped configuration, rules and dashboard, against a real Prometheus and a real job. */
@@ -67,7 +66,8 @@ class PrometheusIT {
       job.awaitOutput("counted", LIMIT);
       awaitValue("count(up{job='oriel'} == 1)", RANKS);
       exactCounts();
-      Tools.checkMetrics(Files.writeString(directory.resolve("live"), Tools.fetch(port, "/metrics")));
+      Tools.checkMetrics(
+          Files.writeString(directory.resolve("live"), Tools.fetch(port, "/metrics")));
       awaitValue("count(oriel_verbs_work_requests_total{opcode='fetch_add'} > 0)", 2);
       dashboardHasData();
       awaitValue("count(ALERTS{alertname='OrielFellBackToTcp',refused='rdma'}) > bool 0", 1);
@@ -88,7 +88,8 @@ class PrometheusIT {
       String put = own + window + ",op='put',transport='tcp'";
       awaitSum("rma_operations_total", put, puts);
       awaitSum("rma_bytes_total", put, 24 * puts);
-      awaitSum("peer_bytes_total", own + "kind='rma',peer='" + (rank + 1) % RANKS + "'", 24 * puts + 48);
+      awaitSum(
+          "peer_bytes_total", own + "kind='rma',peer='" + (rank + 1) % RANKS + "'", 24 * puts + 48);
     }
     awaitSum("rma_operations_total", "", 1000 + 2 * RANKS);
     awaitSum("rma_bytes_total", "op='get'", 40 * RANKS);
@@ -187,7 +188,8 @@ class PrometheusIT {
   }
 
   private List<Double> query(String query) throws IOException {
-    String answer = Tools.fetch(serverPort, "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8));
+    String answer =
+        Tools.fetch(serverPort, "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8));
     return VALUE
         .matcher(answer)
         .results()

@@ -1,24 +1,24 @@
 package io.oriel.it.monitoring;
 
-import io.oriel.Communicator;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import io.oriel.Job;
-import io.oriel.JobOptions;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import io.oriel.Window;
-import io.oriel.WindowOptions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;
+import io.oriel.Communicator;
+import io.oriel.Job;
+import io.oriel.JobOptions;
+import io.oriel.Window;
+import io.oriel.WindowOptions;
 import io.oriel.it.launcher.Oriel;
 import io.oriel.it.support.Command;
 import io.oriel.it.support.Needs;
 import java.awt.image.BufferedImage;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Reports of real jobs, as Chromium shows them. The screenshots stay in it-tests/target. */

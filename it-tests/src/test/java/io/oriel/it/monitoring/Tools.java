@@ -1,21 +1,21 @@
 package io.oriel.it.monitoring;
 
-import java.util.Collections;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.oriel.it.launcher.Oriel;
 import io.oriel.it.support.Command;
 import io.oriel.it.support.Needs;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.stream.IntStream;
 
 /** What the monitoring tests share. */
 final class Tools {

@@ -3,17 +3,16 @@ package io.oriel.it.monitoring;
 import io.oriel.Assertion;
 import io.oriel.Communicator;
 import io.oriel.Epoch;
-import java.nio.file.Files;
 import io.oriel.Job;
 import io.oriel.LockMode;
-import java.lang.foreign.MemorySegment;
 import io.oriel.Messaging;
 import io.oriel.Op;
 import io.oriel.OrielException;
-import java.nio.file.Path;
 import io.oriel.Window;
 import io.oriel.WindowOptions;
-
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -55,7 +54,8 @@ public final class Traffic {
     }
     var _ = world.iprobe(next, 1);
     world.send(next, 0, MemorySegment.ofArray(new byte[10]));
-    world.recv(world.probe(Messaging.ANY_SOURCE, 0).source(), 0, MemorySegment.ofArray(new byte[10]));
+    world.recv(
+        world.probe(Messaging.ANY_SOURCE, 0).source(), 0, MemorySegment.ofArray(new byte[10]));
     world.barrier();
   }
 
