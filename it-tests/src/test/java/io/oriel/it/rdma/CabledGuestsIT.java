@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,13 +33,7 @@ class CabledGuestsIT {
 
   @Test
   void tourRunsAcrossTheCableAndAHostThatVanishesEndsTheRetries() throws Exception {
-    // Compiling here is far quicker than in each guest.
-    String classes = Command.ROOT.resolve("it-tests/target/tour").toString();
-    String source = Command.ROOT.resolve("examples/Tour.java").toString();
-    String classPath = System.getProperty("java.class.path");
-    ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
-    assertThat(javac.run(System.out, System.err, "-cp", classPath, "-d", classes, source)).isZero();
-
+    String classes = Programs.compileExamples();
     String tourThenRest = "bin/oriel exec -cp \"$0\" Tour && exec \"$@\"";
     List<String> program = new ArrayList<>(List.of("sh", "-c", tourThenRest, classes));
     program.addAll(Guest.java(Programs.class.getName(), "outlive"));

@@ -44,7 +44,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JobCases {
   @Test
   void tourChoosesRdma() throws Exception {
-    Command.Result tour = succeeds(Programs.launch(3, "rdma,tcp", "examples/Tour.java"));
+    Command.Result tour = succeeds(Programs.launchExample(3, "rdma,tcp", "Tour"));
     assertThat(tour.out()).isEqualTo("tour ok on rdma\n");
     assertThat(tour.err()).isEmpty();
   }
@@ -62,7 +62,7 @@ class JobCases {
         .forEach((word, count) -> expected.add(count + " " + word));
 
     Command.Result counted =
-        succeeds(Programs.launch(2, "rdma", "examples/WordCount.java", file.toString(), "--all"));
+        succeeds(Programs.launchExample(2, "rdma", "WordCount", file.toString(), "--all"));
     assertThat(counted.out().lines()).containsExactlyInAnyOrderElementsOf(expected);
   }
 

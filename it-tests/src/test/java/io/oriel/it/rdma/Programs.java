@@ -17,15 +17,38 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 
 /** The ranks' side of the tests that need processes. The first argument names the program. */
 public final class Programs {
+  private static final String EXAMPLES =
+      Command.ROOT.resolve("it-tests/target/examples").toString();
+
   private Programs() {}
+
+  /** On the host, where compiling is far quicker. Returns the class path. */
+  static String compileExamples() {
+    List<String> arguments =
+        new ArrayList<>(List.of("-cp", System.getProperty("java.class.path"), "-d", EXAMPLES));
+    for (String name : List.of("Tour", "WordCount")) {
+      arguments.add(Command.ROOT.resolve("examples/" + name + ".java").toString());
+    }
+    ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
+    assertThat(javac.run(System.out, System.err, arguments.toArray(String[]::new))).isZero();
+    return EXAMPLES;
+  }
+
+  static ProcessBuilder launchExample(int ranks, String transports, String... classAndArguments) {
+    ProcessBuilder builder = launch(ranks, transports, "-cp", EXAMPLES);
+    Collections.addAll(builder.command(), classAndArguments);
+    return builder;
+  }
 
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
@@ -38,7 +61,7 @@ public final class Programs {
   }
 
   /** Through the launcher, with JVMs that start quickly under emulation. */
-  static ProcessBuilder launch(int ranks, String transports, String... program) {
+  private static ProcessBuilder launch(int ranks, String transports, String... program) {
     ProcessBuilder builder =
         Command.of(Command.ORIEL, "run", "-n", String.valueOf(ranks), "--transport", transports);
     Collections.addAll(builder.command(), program);
