@@ -45,17 +45,11 @@ public class HotPath {
     final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
     Window window;
 
-    private TwoRanks ranks;
-
     @Setup
     public void start() {
-      ranks = new TwoRanks(transport, JobOptions.defaults());
+      TwoRanks ranks = new TwoRanks(transport, JobOptions.defaults());
+      ranks.finishAtExit(() -> {});
       window = ranks.window();
-    }
-
-    @TearDown
-    public void stop() {
-      ranks.close();
     }
   }
 

@@ -1,5 +1,9 @@
 package io.oriel.benchmarks;
 
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+
 import io.oriel.JobOptions;
 import io.oriel.Window;
 import io.oriel.spi.Setting;
@@ -40,35 +44,36 @@ public class MonitoringCost {
     final MemorySegment word = Arena.ofAuto().allocate(Long.BYTES);
     Window window;
 
-    private TwoRanks ranks;
-    private Path report;
-
     abstract String transport();
 
     @Setup
     public void start() throws IOException {
-      report = Files.createTempDirectory("oriel-benchmark");
-      JobOptions options = JobOptions.defaults();
-      if (monitoring.equals("on")) {
-        options = options.withSetting(Setting.REPORT.variable(), report.toString());
+      boolean on = monitoring.equals("on");
+      Path report = Files.createTempDirectory("oriel-benchmark").resolve("report");
+      JobOptions options =
+          JobOptions.defaults().withSetting(Setting.REPORT.variable(), on ? report.toString() : "");
+      TwoRanks ranks = new TwoRanks(transport(), options);
+      ranks.finishAtExit(() -> delete(requireNonNull(report.getParent())));
+      // Only the observer that counts makes this directory.
+      if (Files.exists(report) != on) {
+        throw new IllegalStateException("monitoring is not " + monitoring);
       }
-      ranks = new TwoRanks(transport(), options);
       window = ranks.window();
       window.lockAll();
     }
 
-    /** A report proves that the calls were counted, and its absence that they were not. */
     @TearDown
-    public void stop() throws IOException {
+    public void stop() {
       window.unlockAll();
-      ranks.close();
-      boolean reported = false;
-      for (String file : List.of("metrics.prom", "traffic.csv", "report.html")) {
-        reported |= Files.deleteIfExists(report.resolve(file));
-      }
-      Files.delete(report);
-      if (reported != monitoring.equals("on")) {
-        throw new IllegalStateException("monitoring was not " + monitoring);
+    }
+
+    private static void delete(Path directory) {
+      try (Stream<Path> tree = Files.walk(directory)) {
+        for (Path path : tree.toList().reversed()) {
+          Files.delete(path);
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
   }

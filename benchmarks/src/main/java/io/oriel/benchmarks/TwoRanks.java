@@ -8,7 +8,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 
 /** A job of two ranks in this process. Its maker is rank 0; rank 1 waits in the library. */
-final class TwoRanks implements AutoCloseable {
+final class TwoRanks {
   static final int TARGET = 1;
 
   private static final int WINDOW_BYTES = 4096;
@@ -24,7 +24,7 @@ final class TwoRanks implements AutoCloseable {
             .orElseThrow()
             .joinInProcess(2, _ -> options.withTransport(transport));
     origin = jobs.getFirst();
-    target = CompletableFuture.runAsync(() -> serve(jobs.get(TARGET)), Thread.ofPlatform()::start);
+    target = CompletableFuture.runAsync(() -> serve(jobs.get(TARGET)), Thread.ofPlatform().daemon()::start);
     window = origin.world().allocateWindow(WINDOW_BYTES);
   }
 
@@ -32,12 +32,19 @@ final class TwoRanks implements AutoCloseable {
     return window;
   }
 
-  /** No epoch may be open. */
-  @Override
-  public void close() {
-    origin.world().barrier();
-    origin.finish();
-    target.join();
+  /**
+   * Ends the job as the JVM exits, by when no epoch may be open. JMH would charge what a tear-down
+   * allocates to the last iteration.
+   */
+  void finishAtExit(Runnable afterwards) {
+    Runnable finish =
+        () -> {
+          origin.world().barrier();
+          origin.finish();
+          target.join();
+          afterwards.run();
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(finish));
   }
 
   private static void serve(Job job) {
