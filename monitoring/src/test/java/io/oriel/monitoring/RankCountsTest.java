@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -71,7 +72,7 @@ class RankCountsTest {
         pool.execute(
             () -> {
               putAndFlush(window, 10);
-              Thread.yield();
+              LockSupport.parkNanos(1);
               putAndFlush(window, 10);
             });
       }
