@@ -13,27 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>io.oriel</groupId>
-      <artifactId>oriel-engine</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.oriel</groupId>
-      <artifactId>oriel-transport-rdma</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.oriel</groupId>
-      <artifactId>oriel-transport-shm</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.oriel</groupId>
-      <artifactId>oriel-transport-tcp</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.oriel</groupId>
-      <artifactId>oriel-monitoring</artifactId>
+      <artifactId>oriel</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

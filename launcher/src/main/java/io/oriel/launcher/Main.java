@@ -1,5 +1,6 @@
 package io.oriel.launcher;
 
+import io.oriel.OrielException;
 import io.oriel.Version;
 import io.oriel.launcher.rank.LaunchException;
 import picocli.CommandLine;
@@ -16,7 +17,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     versionProvider = Main.class,
     scope = ScopeType.INHERIT,
-    subcommands = {RunCommand.class, ExecCommand.class, BenchCommand.class})
+    subcommands = {RunCommand.class, ExecCommand.class, BenchCommand.class, DoctorCommand.class})
 public final class Main implements IVersionProvider {
   public static void main(String[] args) {
     CommandLine line =
@@ -49,7 +50,11 @@ public final class Main implements IVersionProvider {
   }
 
   private static int explain(Exception error) {
-    System.err.println("oriel: " + (error instanceof LaunchException ? error.getMessage() : error));
+    System.err.println(
+        "oriel: "
+            + (error instanceof LaunchException || error instanceof OrielException
+                ? error.getMessage()
+                : error));
     return LaunchException.STATUS;
   }
 }

@@ -3,11 +3,11 @@ package io.oriel.transport.rdma;
 import com.ibm.disni.verbs.IbvPd;
 import com.ibm.disni.verbs.RdmaCmId;
 import com.ibm.disni.verbs.RdmaEventChannel;
+import io.oriel.spi.TransportContext;
 import io.oriel.spi.UnavailableException;
 import io.oriel.transport.rdma.verbs.ForeignProvider;
 import io.oriel.transport.rdma.verbs.Sleeper;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.Deque;
 
 /** One rank's share of an RDMA device: all that its connections have in common. */
@@ -28,14 +28,14 @@ final class Adapter {
   boolean reversesAtomicReplies;
 
   /** Pushes the undoing of each step, so that a failure part-way leaks nothing. */
-  Adapter(InetAddress preferred, Limits wanted, Deque<Runnable> undo)
+  Adapter(TransportContext job, Limits wanted, Deque<Runnable> undo)
       throws IOException, UnavailableException {
     memlockLimit = ForeignProvider.memlockLimit();
     RdmaEventChannel channel = RdmaEventChannel.createEventChannel();
     undo.push(() -> ForeignProvider.CM.destroyEventChannel(channel));
     events = channel;
 
-    Ports.Bound port = Ports.bind(events, preferred, wanted);
+    Ports.Bound port = Ports.bind(events, job, wanted);
     undo.push(() -> ForeignProvider.CM.destroyCmId(port.id()));
     listener = port.id();
     limits = port.limits();

@@ -41,7 +41,7 @@ final class RdmaTransport implements Transport, RemoteMemory {
       throws IOException, UnavailableException {
     this.context = context;
     this.undo = undo;
-    adapter = new Adapter(context.address(), wanted, undo);
+    adapter = new Adapter(context, wanted, undo);
     connector = new Connector(context, adapter, readablePeers::add, failures);
     undo.push(connector::close);
   }
