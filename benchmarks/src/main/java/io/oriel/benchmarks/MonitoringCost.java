@@ -1,19 +1,18 @@
 package io.oriel.benchmarks;
 
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.JobOptions;
 import io.oriel.Window;
 import io.oriel.spi.Setting;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;

@@ -24,7 +24,9 @@ final class TwoRanks {
             .orElseThrow()
             .joinInProcess(2, _ -> options.withTransport(transport));
     origin = jobs.getFirst();
-    target = CompletableFuture.runAsync(() -> serve(jobs.get(TARGET)), Thread.ofPlatform().daemon()::start);
+    target =
+        CompletableFuture.runAsync(
+            () -> serve(jobs.get(TARGET)), Thread.ofPlatform().daemon()::start);
     window = origin.world().allocateWindow(WINDOW_BYTES);
   }
 
