@@ -134,8 +134,16 @@ public final class Lane {
   public void stop() {
     transport.wakeup();
     LockSupport.unpark(thread);
+    boolean interrupted = false;
     while (thread.isAlive()) {
-      IdlePolicy.sleep(50_000);
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 

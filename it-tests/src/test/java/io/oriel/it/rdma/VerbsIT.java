@@ -1,5 +1,6 @@
 package io.oriel.it.rdma;
 
+import io.oriel.it.support.Command;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
