@@ -40,6 +40,7 @@ public final class Messenger implements FrameHandler {
   private final long fullCredit;
   private final long[] credit;
   private final long[] creditToReturn;
+  private final long[] creditInUse;
 
   private volatile long unreceivedBytes;
 
@@ -49,6 +50,7 @@ public final class Messenger implements FrameHandler {
     fullCredit = Math.max(LEAST_CREDIT, UNRECEIVED_BYTES / size);
     credit = new long[size];
     creditToReturn = new long[size];
+    creditInUse = new long[size];
     Arrays.fill(credit, fullCredit);
   }
 
@@ -152,6 +154,13 @@ public final class Messenger implements FrameHandler {
     Status status =
         new Status(frame.token(), (int) frame.extra(), eager ? frame.length() : frame.offset());
     frame.require(status.bytes() >= 0 && frame.length() <= EAGER_BYTES, "size out of range");
+    frame.require(
+        eager || frame.length() == 0 || from.lane().transport().remoteMemory().isPresent(),
+        "this transport has no remote memory");
+    if (eager) {
+      creditInUse[from.peer()] += frame.length() + ENVELOPE_BYTES;
+      frame.require(creditInUse[from.peer()] <= fullCredit, "the sender had no credit");
+    }
     Mailbox mailbox = mailbox(frame.id());
     Reception receive = mailbox == null ? null : mailbox.takeReceive(status.source(), status.tag());
     if (receive != null && eager) {
@@ -220,6 +229,7 @@ public final class Messenger implements FrameHandler {
 
   private void returnCredit(Channel to, long bytes) {
     int peer = to.peer();
+    creditInUse[peer] -= bytes + ENVELOPE_BYTES;
     creditToReturn[peer] += bytes + ENVELOPE_BYTES;
     if (creditToReturn[peer] >= fullCredit / 8) {
       to.post(FrameType.CREDIT.plain(), 0, 0, creditToReturn[peer]);

@@ -18,7 +18,10 @@ final class Reception implements Operation {
   final int source;
   final int tag;
 
-  /** Null takes a message of any size. */
+  /** The most that a receive with no buffer allocates on a peer's word. */
+  private static final long MAX_NOTE_BYTES = 64 << 20;
+
+  /** Null takes a message of any size up to that. */
   private final @Nullable Buffer buffer;
 
   /** Whether the buffer's thread stays in the call until the data is here. */
@@ -47,6 +50,14 @@ final class Reception implements Operation {
   /** Chooses where the data lands: in the buffer if any thread can write it there packed. */
   void matched(Status envelope) {
     status = envelope;
+    if (buffer == null && envelope.bytes() > MAX_NOTE_BYTES) {
+      error =
+          new OrielException(
+              ErrorClass.COUNT,
+              "a set-up message has %d bytes, over the limit of %d"
+                  .formatted(envelope.bytes(), MAX_NOTE_BYTES));
+      return;
+    }
     accepted = buffer == null ? envelope.bytes() : Math.min(envelope.bytes(), buffer.bytes());
     if (accepted == 0) {
       return;

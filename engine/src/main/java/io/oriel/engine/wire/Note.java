@@ -2,11 +2,12 @@ package io.oriel.engine.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.oriel.ErrorClass;
+import io.oriel.OrielException;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** The encoding of what ranks tell each other while they set things up. Not for the hot path. */
 public final class Note {
@@ -52,11 +53,14 @@ public final class Note {
     }
 
     public long number() {
+      require(in.remaining() >= Long.BYTES);
       return in.getLong();
     }
 
     public int integer() {
-      return Math.toIntExact(number());
+      long value = number();
+      require(value == (int) value);
+      return (int) value;
     }
 
     public boolean flag() {
@@ -64,7 +68,9 @@ public final class Note {
     }
 
     public byte[] bytes() {
-      byte[] value = new byte[Objects.checkIndex(integer(), in.remaining() + 1)];
+      int length = integer();
+      require(length >= 0 && length <= in.remaining());
+      byte[] value = new byte[length];
       in.get(value);
       return value;
     }
@@ -79,6 +85,12 @@ public final class Note {
 
     public String text() {
       return new String(bytes(), UTF_8);
+    }
+
+    private static void require(boolean holds) {
+      if (!holds) {
+        throw new OrielException(ErrorClass.OTHER, "a rank sent a malformed set-up message");
+      }
     }
   }
 }
