@@ -13,8 +13,7 @@ import java.util.stream.Stream;
 
 /** Applies an operation to arrays of elements, at any alignment. Nothing here is atomic. */
 public final class Reductions {
-  private static final boolean HAS_VECTORS =
-      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+
   private static final long LEAST_VECTOR_BYTES = 512;
 
   private Reductions() {}
@@ -54,7 +53,7 @@ public final class Reductions {
       return;
     }
     long done =
-        HAS_VECTORS && op == Op.SUM && bytes >= LEAST_VECTOR_BYTES
+        op == Op.SUM && bytes >= LEAST_VECTOR_BYTES && VectorModule.IS_LOADED
             ? VectorSums.add(element, target, offset, source, sourceOffset, bytes)
             : 0;
     if (op != Op.NO_OP && done < bytes) {

@@ -10,7 +10,7 @@ import jdk.incubator.vector.LongVector;
 
 /**
  * Sums in SIMD registers, which the compiler does not find for loops over two segments. This class
- * can be loaded only if the JVM was given the module jdk.incubator.vector.
+ * can be loaded only once {@link VectorModule} is.
  */
 final class VectorSums {
   private static final ByteOrder ORDER = ByteOrder.nativeOrder();
