@@ -7,18 +7,39 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** Registers a rank's series with one registry, in place of those of an earlier job. */
 final class Binding {
+  /** By registry and rank, the meters of jobs that have ended. Guarded by itself. */
+  private static final Map<MeterRegistry, Map<Integer, Set<Meter.Id>>> ENDED = new WeakHashMap<>();
+
   private final MeterRegistry registry;
   private final int rank;
+  private final Set<Meter.Id> registered = ConcurrentHashMap.newKeySet();
 
   Binding(MeterRegistry registry, int rank) {
     this.registry = registry;
     this.rank = rank;
+    synchronized (ENDED) {
+      endedMeters().forEach(this::remove);
+      endedMeters().clear();
+    }
+  }
+
+  /** Leaves the meters in the registry until this rank of another job is bound to it. */
+  void ended() {
+    synchronized (ENDED) {
+      endedMeters().addAll(registered);
+    }
   }
 
   void register(Series series) {
@@ -34,18 +55,23 @@ final class Binding {
   private void counter(String name, Tags tags, Series series, DoubleSupplier value) {
     forget(name, tags, Meter.Type.COUNTER);
     // Micrometer holds the object weakly but the function strongly, so the meter outlives the job.
-    FunctionCounter.builder(name, value, _ -> value.getAsDouble())
-        .description(series.help())
-        .tags(tags)
-        .register(registry);
+    Meter meter =
+        FunctionCounter.builder(name, value, _ -> value.getAsDouble())
+            .description(series.help())
+            .tags(tags)
+            .register(registry);
+    registered.add(meter.getId());
   }
 
   private Meter gauge(String name, Tags tags, Series series, LongSupplier value) {
     forget(name, tags, Meter.Type.GAUGE);
-    return Gauge.builder(name, value::getAsLong)
-        .description(series.help())
-        .tags(tags)
-        .register(registry);
+    Meter meter =
+        Gauge.builder(name, value::getAsLong)
+            .description(series.help())
+            .tags(tags)
+            .register(registry);
+    registered.add(meter.getId());
+    return meter;
   }
 
   /** Micrometer has no histogram that is read on demand, and recording into one is too slow. */
@@ -69,6 +95,20 @@ final class Binding {
           () -> (double) IntStream.rangeClosed(0, last).mapToLong(histogram.count()).sum());
     }
     counter(name + ".sum", tags, histogram, () -> scale.inBaseUnit(histogram.sum().getAsLong()));
+  }
+
+  private Set<Meter.Id> endedMeters() {
+    return ENDED
+        .computeIfAbsent(registry, _ -> new HashMap<>())
+        .computeIfAbsent(rank, _ -> new HashSet<>());
+  }
+
+  private void remove(Meter.Id id) {
+    registry.remove(id);
+    if (registry instanceof PrometheusMeterRegistry prometheus) {
+      Histograms.of(prometheus.getPrometheusRegistry())
+          .remove(id, registry.config().namingConvention());
+    }
   }
 
   private void forget(String name, Tags tags, Meter.Type type) {

@@ -35,11 +35,18 @@ final class Histograms implements MultiCollector {
   }
 
   synchronized void put(Meter.Id id, NamingConvention naming, Series.Histogram histogram) {
-    Labels.Builder labels = Labels.builder();
-    id.getConventionTags(naming).forEach(tag -> labels.label(tag.getKey(), tag.getValue()));
     families
         .computeIfAbsent(id.getConventionName(naming), _ -> new HashMap<>())
-        .put(labels.build(), histogram);
+        .put(labels(id, naming), histogram);
+  }
+
+  synchronized void remove(Meter.Id id, NamingConvention naming) {
+    families.computeIfPresent(
+        id.getConventionName(naming),
+        (_, members) -> {
+          members.remove(labels(id, naming));
+          return members.isEmpty() ? null : members;
+        });
   }
 
   @Override
@@ -53,6 +60,12 @@ final class Histograms implements MultiCollector {
           snapshots.metricSnapshot(family.build());
         });
     return snapshots.build();
+  }
+
+  private static Labels labels(Meter.Id id, NamingConvention naming) {
+    Labels.Builder labels = Labels.builder();
+    id.getConventionTags(naming).forEach(tag -> labels.label(tag.getKey(), tag.getValue()));
+    return labels.build();
   }
 
   private static HistogramDataPointSnapshot read(Labels labels, Series.Histogram histogram) {

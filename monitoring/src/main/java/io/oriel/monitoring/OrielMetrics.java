@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's meters, for an application's own registry. Bind it before or after the job starts. The
- * meters keep their last values when the job has ended. Thread-safe.
+ * meters keep their last values when the job has ended, until the same rank of a later job is bound
+ * to the registry. Thread-safe.
  *
  * <pre>{@code
  * OrielMetrics metrics = new OrielMetrics();
@@ -23,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OrielMetrics extends CountingObserver implements MeterBinder {
   private final List<MeterRegistry> registries = new ArrayList<>();
+  private final List<Binding> bindings = new ArrayList<>();
   private @Nullable RankCounts counts;
+  private boolean ended;
 
   /** Makes the meters of one rank in one job. */
   public OrielMetrics() {}
@@ -51,11 +54,22 @@ public final class OrielMetrics extends CountingObserver implements MeterBinder 
   }
 
   @Override
+  public synchronized void left() {
+    ended = true;
+    bindings.forEach(Binding::ended);
+  }
+
+  @Override
   synchronized RankCounts counts() {
     return requireNonNull(counts);
   }
 
-  private static void bind(RankCounts counts, MeterRegistry registry) {
-    counts.subscribe(new Binding(registry, counts.rank().rank())::register);
+  private void bind(RankCounts source, MeterRegistry registry) {
+    Binding binding = new Binding(registry, source.rank().rank());
+    bindings.add(binding);
+    source.subscribe(binding::register);
+    if (ended) {
+      binding.ended();
+    }
   }
 }

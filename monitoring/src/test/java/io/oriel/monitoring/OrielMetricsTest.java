@@ -44,6 +44,51 @@ class OrielMetricsTest {
   }
 
   @Test
+  void aLaterJobLeavesNothingOfAnEndedOne() {
+    assertThatThrownBy(
+            () ->
+                Job.runInProcess(
+                    2,
+                    _ -> bound(),
+                    world -> {
+                      world.allocateWindow(8, WindowOptions.named("old")).fence();
+                      if (world.rank() == 1) {
+                        throw new IllegalStateException("broken");
+                      }
+                      world.barrier();
+                    }))
+        .hasMessageContaining("broken");
+    assertThat(registry.scrape()).contains("oriel_peer_failed{", "window=\"old\"");
+    Job.runInProcess(2, _ -> bound(), world -> put(world, 1));
+    assertThat(registry.scrape())
+        .contains("oriel_rma_size_bytes_count{rank=\"1\",window=\"w\"} 1\n")
+        .doesNotContain("oriel_peer_failed{", "window=\"old\"");
+  }
+
+  @Test
+  void aLaterJobReplacesOneThatWasBoundAfterItsEnd() {
+    OrielMetrics metrics = new OrielMetrics();
+    Job.runInProcess(1, _ -> JobOptions.defaults().with(metrics), world -> put(world, 1));
+    metrics.bindTo(registry);
+    assertThat(registry.scrape()).contains("window=\"w\"");
+    Job.runInProcess(1, _ -> bound(), Communicator::barrier);
+    assertThat(registry.scrape()).doesNotContain("window=\"w\"");
+  }
+
+  @Test
+  void aRunningJobKeepsItsWindowsWhenAnotherStarts() {
+    Job.runInProcess(
+        1,
+        _ -> bound(),
+        world -> {
+          put(world, 2);
+          Job.runInProcess(1, _ -> bound(), Communicator::barrier);
+        });
+    assertThat(registry.scrape())
+        .contains("oriel_rma_size_bytes_count{rank=\"0\",window=\"w\"} 2\n");
+  }
+
+  @Test
   void bindsLateAndBesideAReport(@TempDir Path directory) throws IOException {
     OrielMetrics metrics = new OrielMetrics();
     JobOptions options =
