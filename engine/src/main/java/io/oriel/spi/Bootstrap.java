@@ -9,7 +9,7 @@ public interface Bootstrap {
    *
    * @param failures hears of the job's first failure, whichever rank noticed it
    * @return empty if the process was not started in this way
-   * @throws OrielException if it was, but cannot join
+   * @throws io.oriel.OrielException if it was, but cannot join
    */
   Optional<ControlPlane> join(Settings settings, FailureListener failures);
 }

@@ -18,7 +18,8 @@ public interface ControlPlane extends AutoCloseable {
   /**
    * Collective, from one thread at a time: every rank's bytes, in rank order.
    *
-   * @throws OrielException PROC_FAILED, naming the rank, if the job has failed or fails meanwhile
+   * @throws io.oriel.OrielException PROC_FAILED, naming the rank, if the job has failed or fails
+   *     meanwhile
    */
   List<byte[]> allGather(byte[] contribution);
 
@@ -28,7 +29,7 @@ public interface ControlPlane extends AutoCloseable {
   /**
    * Collective: waits until all ranks have called it. From then on a rank may go without failing.
    *
-   * @throws OrielException PROC_FAILED, as for {@link #allGather}
+   * @throws io.oriel.OrielException PROC_FAILED, as for {@link #allGather}
    */
   void leave();
 

@@ -15,7 +15,7 @@ public interface Observer extends JobOptions.Plugin {
    * Called first, on the joining thread.
    *
    * @return false to hear nothing more, and so to cost nothing
-   * @throws OrielException to stop the job from starting, on every rank
+   * @throws io.oriel.OrielException to stop the job from starting, on every rank
    */
   default boolean joined(RankInfo rank) {
     return true;

@@ -14,6 +14,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "oriel",
     description = "Runs Java programs that use MPI-style one-sided communication.",
+    footer = "%nAfter installing Oriel or a JDK, 'oriel rehearse' makes later jobs start sooner.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.class,
     scope = ScopeType.INHERIT,

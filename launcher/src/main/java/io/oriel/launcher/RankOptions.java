@@ -13,6 +13,8 @@ import picocli.CommandLine.Option;
 /** The options that shape each rank, common to {@code run} and {@code bench}. */
 final class RankOptions {
   private static final int MAX_PORT = 65535;
+  private static final Pattern OWN_SHARING =
+      Pattern.compile("^-Xshare|^-XX:.*(AOT|Shared|Archive|DumpLoaded)");
 
   /** The ranks' heaps together may take this much of the machine; each, the JVM's usual 25%. */
   private static final double HEAPS_PERCENT = 75;
@@ -82,6 +84,11 @@ final class RankOptions {
         .results()
         .forEach(option -> options.add(option.group()));
     options.addAll(jvmOptions);
+    String cache = System.getProperty("launcher.rank.cache");
+    // The JVM refuses to start with both a cache and the user's own class sharing.
+    if (cache != null && options.stream().noneMatch(OWN_SHARING.asPredicate())) {
+      options.addAll(0, List.of("-XX:AOTCache=" + cache, "-Xlog:aot=off"));
+    }
     return options;
   }
 }

@@ -58,6 +58,10 @@ class CheckoutIT {
       assertThat(first.err() + second.err()).containsOnlyOnce("oriel: building");
     }
     assertThat(jarHolds("added.txt")).isTrue();
+    // In this mode, a JVM that cannot use its cache refuses to start.
+    ProcessBuilder cached = oriel("run", "-n", "2", "my checkout/examples/Tour.java");
+    cached.environment().put("JAVA_TOOL_OPTIONS", "-XX:AOTMode=on");
+    assertThat(Command.run(cached, LIMIT).out()).isEqualTo("tour ok on shm\n");
 
     Files.delete(added);
     assertThat(Command.run(oriel("--version"), BUILD_LIMIT).err()).startsWith("oriel: building");
