@@ -5,6 +5,8 @@ import com.ibm.disni.verbs.RdmaCmEvent;
 import com.ibm.disni.verbs.RdmaCmId;
 import io.oriel.spi.FailureListener;
 import io.oriel.spi.JobSecret;
+import io.oriel.spi.Safeguards;
+import io.oriel.spi.Setting;
 import io.oriel.spi.TransportContext;
 import io.oriel.spi.UnavailableException;
 import io.oriel.transport.rdma.Peer.State;
@@ -17,8 +19,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +35,6 @@ final class Connector implements AutoCloseable {
   private static final int RESOLVE_MILLIS = 20_000;
   private static final int EVENTS_PER_TURN = 64;
 
-  /** Seven tries of about a second. A count of 7 would mean for ever on Soft-RoCE. */
-  private static final int RETRIES = 6;
-
-  private static final int ACK_TIMEOUT_EXPONENT = 18;
-
   /** The private data of a rejection: the caller is a stranger, or should await our own call. */
   private static final byte[] REFUSED = {0};
 
@@ -43,10 +42,15 @@ final class Connector implements AutoCloseable {
 
   private final Adapter adapter;
   private final Handshake handshake;
+  private final Patience patience;
   private final Consumer<Peer> readable;
   private final @Nullable Peer[] peers;
   private final List<Peer> known = new ArrayList<>();
   private final Map<RdmaCmId, Connection> connections = new HashMap<>();
+
+  /** When each connection that is under way began, oldest first. */
+  private final SequencedMap<Peer, Long> begunNanos = new LinkedHashMap<>();
+
   private List<byte[]> addresses = List.of();
   private FailureListener failures;
   private boolean loopbackAccepted;
@@ -57,6 +61,7 @@ final class Connector implements AutoCloseable {
     this.adapter = adapter;
     this.readable = readable;
     this.failures = failures;
+    patience = new Patience(Safeguards.longestPause(context.settings()));
     peers = new Peer[context.size()];
     adapter.listener.listen(BACKLOG);
     Endpoint own =
@@ -70,6 +75,10 @@ final class Connector implements AutoCloseable {
 
   int rank() {
     return handshake.rank();
+  }
+
+  int size() {
+    return peers.length;
   }
 
   byte[] address() {
@@ -109,6 +118,7 @@ final class Connector implements AutoCloseable {
       return;
     }
     peer.state = State.DIALLING;
+    begunNanos.put(peer, System.nanoTime());
     try {
       RdmaCmId id = adapter.events.createId(RdmaCm.RDMA_PS_TCP);
       connections.put(id, new Connection(id, peer, true));
@@ -116,6 +126,20 @@ final class Connector implements AutoCloseable {
       id.resolveAddr(source, peer.endpoint.socket(), RESOLVE_MILLIS);
     } catch (IOException e) {
       cannotConnect(peer, e.getMessage());
+    }
+  }
+
+  boolean isConnecting() {
+    return !begunNanos.isEmpty();
+  }
+
+  /** RDMA CM's own retries would take over a minute, whatever the failure time-out. */
+  void expire() {
+    while (isConnecting()
+        && System.nanoTime() - begunNanos.firstEntry().getValue() > patience.limit().toNanos()) {
+      cannotConnect(
+          begunNanos.pollFirstEntry().getKey(),
+          "no answer within " + Setting.FAILURE_TIMEOUT.variable());
     }
   }
 
@@ -189,6 +213,7 @@ final class Connector implements AutoCloseable {
     } else if (peer.state == State.IDLE || (peer.state == State.DIALLING && claimed < rank())) {
       hangUp(peer);
       peer.state = State.ACCEPTING;
+      begunNanos.putIfAbsent(peer, System.nanoTime());
     } else {
       reject(id, CROSSED);
       return;
@@ -214,10 +239,10 @@ final class Connector implements AutoCloseable {
   /** Receiver-not-ready retries stay at 0: credits see to it that a receive is always posted. */
   private ConnectionParameters prepare(Connection connection, byte[] privateData)
       throws IOException, UnavailableException {
-    ForeignProvider.CM.setAckTimeout(connection.id, ACK_TIMEOUT_EXPONENT);
+    ForeignProvider.CM.setAckTimeout(connection.id, patience.ackExponent());
     connection.prepare(adapter);
     int reads = Math.min(adapter.limits.reads(), connection.peer.endpoint.reads());
-    return new ConnectionParameters(privateData, reads, RETRIES);
+    return new ConnectionParameters(privateData, reads, Patience.RETRIES);
   }
 
   private void establish(Connection connection, ConnectionEvent event) throws IOException {
@@ -227,6 +252,7 @@ final class Connector implements AutoCloseable {
     } else if (connection.dialled || !peer.isSelf()) {
       connection.startSending();
       peer.state = State.CONNECTED;
+      begunNanos.remove(peer);
       adapter.counters.connections.add(peer.isSelf() ? 0 : 1);
       peer.link.returnCredits();
     }
@@ -247,6 +273,7 @@ final class Connector implements AutoCloseable {
       adapter.counters.connections.add(-1);
     }
     peer.state = State.FAILED;
+    begunNanos.remove(peer);
     hangUp(peer);
     peer.sends.abandon();
     failures.rankFailed(peer.rank, reason);

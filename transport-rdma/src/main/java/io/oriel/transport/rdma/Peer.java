@@ -29,7 +29,7 @@ final class Peer {
     this.connector = connector;
     int messageBytes = Math.min(adapter.limits.messageBytes(), endpoint.messageBytes());
     sends = new SendQueue(this, adapter, connector);
-    link = new RdmaLink(this, sends, adapter, messageBytes, readable);
+    link = new RdmaLink(this, sends, adapter, connector.size(), messageBytes, readable);
     queue = new RdmaQueue(sends, adapter.staging.memory(), messageBytes);
   }
 

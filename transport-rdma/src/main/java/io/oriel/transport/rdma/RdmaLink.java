@@ -24,13 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class RdmaLink implements Link {
   static final int SLOTS = 32;
 
-  private static final int SLOT_BYTES = 8 << 10;
+  private static final int MOST_SLOT_BYTES = 8 << 10;
+  private static final int LEAST_SLOT_BYTES = 1 << 10;
+  private static final int ALL_LINKS_BYTES = 16 << 20;
   private static final int CREDITS = SLOTS - 2;
 
   private final Peer peer;
   private final SendQueue sends;
   private final Adapter adapter;
   private final Consumer<Peer> readable;
+  private final int slotBytes;
   private final int messageBytes;
   private final IbvRecvWR receive = new IbvRecvWR();
 
@@ -50,17 +53,30 @@ final class RdmaLink implements Link {
 
   /** Tells {@code readable} of arrivals, once until {@link #staysReadable} has returned false. */
   @SuppressWarnings("JdkObsolete") // DiSNI takes a LinkedList.
-  RdmaLink(Peer peer, SendQueue sends, Adapter adapter, int messageBytes, Consumer<Peer> readable) {
+  RdmaLink(
+      Peer peer,
+      SendQueue sends,
+      Adapter adapter,
+      int ranks,
+      int messageBytes,
+      Consumer<Peer> readable) {
     this.peer = peer;
     this.sends = sends;
     this.adapter = adapter;
     this.readable = readable;
-    this.messageBytes = Math.min(messageBytes, SLOT_BYTES);
+    slotBytes = slotBytes(ranks);
+    this.messageBytes = Math.min(messageBytes, slotBytes);
     receive.setSg_list(new LinkedList<>(List.of(new IbvSge())));
   }
 
+  /** Smaller in a large job, where any rank may connect. Both ends come to the same size. */
+  static int slotBytes(int ranks) {
+    int share = Integer.highestOneBit(ALL_LINKS_BYTES / SLOTS / ranks);
+    return Math.clamp(share, LEAST_SLOT_BYTES, MOST_SLOT_BYTES);
+  }
+
   void attach(IbvQP qp, long tag) throws IOException, UnavailableException {
-    Registry.Buffer slots = buffer == null ? adapter.registry.buffer(SLOTS * SLOT_BYTES) : buffer;
+    Registry.Buffer slots = buffer == null ? adapter.registry.buffer(SLOTS * slotBytes) : buffer;
     SVCPostRecv call = qp.postRecv(List.of(receive), null);
     buffer = slots;
     post = call;
@@ -158,7 +174,7 @@ final class RdmaLink implements Link {
       int slot = arrivedSlots[oldest];
       int count = Math.min(length - done, arrivedLengths[oldest] - consumed);
       MemorySegment.copy(
-          slots.memory(), (long) slot * SLOT_BYTES + consumed, destination, offset + done, count);
+          slots.memory(), (long) slot * slotBytes + consumed, destination, offset + done, count);
       done += count;
       consumed += count;
       if (consumed == arrivedLengths[oldest]) {
@@ -186,7 +202,7 @@ final class RdmaLink implements Link {
 
   private void postReceive(SVCPostRecv call, Registry.Buffer slots, int slot) throws IOException {
     receive.setWr_id(tag | slot);
-    slots.describe(receive.getSg_list().getFirst(), slot * SLOT_BYTES, messageBytes);
+    slots.describe(receive.getSg_list().getFirst(), slot * slotBytes, messageBytes);
     call.execute();
   }
 }

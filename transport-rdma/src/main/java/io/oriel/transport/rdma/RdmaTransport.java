@@ -24,6 +24,8 @@ final class RdmaTransport implements Transport, RemoteMemory {
   /** Looking for connection events is a system call, so a busy rank looks only this often. */
   private static final long EVENT_INTERVAL_NANOS = 1_000_000;
 
+  private static final int CONNECTING_SLEEP_MILLIS = 200;
+
   private final TransportContext context;
   private final Deque<Runnable> undo;
   private final Adapter adapter;
@@ -32,6 +34,9 @@ final class RdmaTransport implements Transport, RemoteMemory {
 
   /** Set by the progress thread, without the lock. */
   private volatile boolean eventsWaiting;
+
+  /** The progress thread's own; -1 is no limit. A dial during a sleep ends it with an event. */
+  private int sleepMillis = -1;
 
   private long eventsServedNanos = System.nanoTime();
   private boolean progressed;
@@ -109,6 +114,8 @@ final class RdmaTransport implements Transport, RemoteMemory {
       progressed = true;
       // The progress thread may have missed the event, and has not armed a queue that it added.
       adapter.sleeper.wake();
+    } else {
+      connector.expire();
     }
   }
 
@@ -130,6 +137,7 @@ final class RdmaTransport implements Transport, RemoteMemory {
       deviceFailed(e);
     }
     forgetDrainedLinks();
+    sleepMillis = connector.isConnecting() ? CONNECTING_SLEEP_MILLIS : -1;
     return !progressed && !eventsWaiting && readablePeers.isEmpty();
   }
 
@@ -139,7 +147,7 @@ final class RdmaTransport implements Transport, RemoteMemory {
 
   @Override
   public void await() {
-    await(-1);
+    await(sleepMillis);
   }
 
   void await(int timeoutMillis) {

@@ -1,5 +1,7 @@
 package io.oriel.transport.rdma;
 
+import io.oriel.spi.Safeguards;
+import io.oriel.spi.Setting;
 import io.oriel.spi.Transport;
 import io.oriel.spi.TransportContext;
 import io.oriel.spi.TransportProvider;
@@ -16,6 +18,11 @@ public final class RdmaTransportProvider implements TransportProvider {
 
   @Override
   public Transport open(TransportContext context) throws UnavailableException {
+    if (Safeguards.tls(context.settings())) {
+      throw new UnavailableException(
+          "%s is on, but RDMA traffic cannot be encrypted; use tcp, or turn it off"
+              .formatted(Setting.TLS.variable()));
+    }
     Limits wanted = Limits.of(context.settings());
     Ports.requireActiveDevice();
     try {
