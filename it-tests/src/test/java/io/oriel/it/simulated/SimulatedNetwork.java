@@ -89,8 +89,16 @@ public final class SimulatedNetwork implements TransportProvider {
     }
   }
 
+  /** Queueing for the lock would cost a large job one trip through the scheduler per call. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  void acquire() {
+    while (!lock.tryLock()) {
+      Thread.yield();
+    }
+  }
+
   <T> T locked(Supplier<T> action) {
-    lock.lock();
+    acquire();
     try {
       return action.get();
     } finally {

@@ -46,17 +46,13 @@ final class SimulatedTransport implements Transport {
 
   @Override
   public void start(List<byte[]> addresses) {
-    network.lock.lock();
+    network.acquire();
     try {
       network.require(!started, "start was called twice");
       network.require(addresses.size() == context.size(), "start needs one address per rank");
       started = true;
       for (int peer = 0; peer < context.size(); peer++) {
         network.require(addresses.get(peer)[0] == (byte) peer, "addresses are out of order");
-        if (peer != context.rank()) {
-          inbound.put(peer, network.pipe(peer, context.rank()));
-          outbound.put(peer, network.pipe(context.rank(), peer));
-        }
       }
     } finally {
       network.lock.unlock();
@@ -66,6 +62,7 @@ final class SimulatedTransport implements Transport {
   @Override
   public Link link(int peer) {
     network.require(peer != context.rank(), "a link to the rank itself");
+    network.locked(() -> meet(peer).meet(context.rank()));
     return new Link() {
       @Override
       public int write(
@@ -128,7 +125,7 @@ final class SimulatedTransport implements Transport {
 
   @Override
   public void await() {
-    network.lock.lock();
+    network.acquire();
     try {
       for (long due = advance(); !happenedSinceArm && !woken; due = advance()) {
         changed.awaitNanos(due - Weather.now());
@@ -143,7 +140,7 @@ final class SimulatedTransport implements Transport {
 
   @Override
   public void wakeup() {
-    network.lock.lock();
+    network.acquire();
     try {
       woken = true;
       changed.signalAll();
@@ -210,6 +207,13 @@ final class SimulatedTransport implements Transport {
   void progressed() {
     progressedSincePoll = true;
     happened();
+  }
+
+  /** Pipes are laid on first use, so a poll's cost follows the peers in use. Returns the peer. */
+  private SimulatedTransport meet(int peer) {
+    inbound.put(peer, network.pipe(peer, context.rank()));
+    outbound.put(peer, network.pipe(context.rank(), peer));
+    return network.transport(peer);
   }
 
   /** Does all that is due, and returns when more will be. */
