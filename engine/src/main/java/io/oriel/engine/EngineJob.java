@@ -23,6 +23,7 @@ import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Note;
 import io.oriel.engine.wire.Progress;
 import io.oriel.engine.wire.Routes;
+import io.oriel.engine.wire.Wait;
 import io.oriel.spi.ControlPlane;
 import io.oriel.spi.Observer;
 import io.oriel.spi.RankInfo;
@@ -281,6 +282,7 @@ final class EngineJob implements Job {
       control.close();
       observers.tell(Observer::left);
       onRelease.run();
+      Wait.forget();
     }
   }
 }

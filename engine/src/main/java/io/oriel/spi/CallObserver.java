@@ -23,14 +23,24 @@ public interface CallObserver {
    * @param peer the target, destination, source or root, as a rank of the whole job
    * @param bytes the payload at the target; of a message; for a non-blocking receive, 0; for {@code
    *     sendRecv}, the bytes sent; for a collective, this rank's part
-   * @param nanos how long the call took, if any observer asked; otherwise negative
+   * @param nanos how long the call took, if any observer asked and it is no deferred lock;
+   *     otherwise negative
    */
   default void completed(Call call, int peer, long bytes, long nanos) {}
 
   /** After each call that threw, in place of {@link #completed}. */
   default void failed(Call call, OrielException error) {}
 
-  /** A lock had to queue behind another rank. Called before the call that found out completes. */
+  /**
+   * A lock call that returned before its grant is not timed. This follows instead, in the next
+   * flush or unlock, with the time that the rank spent queued behind others once it needed the
+   * lock.
+   */
+  default void deferredLockGranted(long nanos) {}
+
+  /**
+   * A lock had to queue behind another rank. Called in the lock, or in the next flush or unlock.
+   */
   default void lockContended() {}
 
   /** Called after the closing call has completed. Calls that are refused later still fail here. */

@@ -58,6 +58,11 @@ final class SlowSynchronization extends Event {
           event.commit();
         }
       }
+
+      @Override
+      public void deferredLockGranted(long nanos) {
+        completed(Call.LOCK, NO_PEER, 0, nanos);
+      }
     };
   }
 }

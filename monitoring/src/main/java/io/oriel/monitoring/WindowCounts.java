@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -193,9 +192,6 @@ final class WindowCounts {
     private final Runnable onClose;
     private final Cells.Shortcut[] shortcuts = new Cells.Shortcut[Cells.STRIPES];
 
-    /** The thread whose present call, perhaps a flush or unlock, has waited for a lock; or 0. */
-    private final AtomicLong queuedThread = new AtomicLong();
-
     Counting(
         Cells cells,
         Cells.Row row,
@@ -245,7 +241,11 @@ final class WindowCounts {
     @Override
     public void lockContended() {
       cells.mine().add(row, CONTENDED, 1);
-      queuedThread.set(Thread.currentThread().threadId());
+    }
+
+    @Override
+    public void deferredLockGranted(long nanos) {
+      waited(cells.mine(), Wait.LOCK, nanos);
     }
 
     @Override
@@ -272,11 +272,12 @@ final class WindowCounts {
       stripe.add(row, first(call), 1);
       Wait wait = nanos < 0 ? null : Wait.of(call);
       if (wait != null) {
-        long thread = Thread.currentThread().threadId();
-        boolean queued = queuedThread.get() == thread && queuedThread.compareAndSet(thread, 0);
-        int first = first(queued ? Wait.LOCK : wait);
-        stripe.count(row, first + Scale.TIME.bucket(nanos), first + PER_WAIT - 1, nanos);
+        waited(stripe, wait, nanos);
       }
+    }
+
+    private void waited(Cells.Stripe stripe, Wait wait, long nanos) {
+      stripe.count(row, first(wait) + Scale.TIME.bucket(nanos), first(wait) + PER_WAIT - 1, nanos);
     }
   }
 }

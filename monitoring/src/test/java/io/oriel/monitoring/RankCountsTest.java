@@ -169,8 +169,9 @@ class RankCountsTest {
   @Test
   void aDeferredLockIsALockWait() {
     CallObserver window = open("grid", "tcp");
+    window.completed(Call.LOCK, 1, 0, -1);
+    window.deferredLockGranted(2_000_000_000);
     window.lockContended();
-    window.completed(Call.UNLOCK, 1, 0, 2_000_000_000);
     window.completed(Call.UNLOCK, 1, 0, 1000);
     assertThat(total("locks.contended")).isEqualTo(1);
     assertThat(total("sync.wait.seconds.sum", "wait", "lock")).isEqualTo(2);

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Calls {
-  private static final long UNTIMED = Long.MIN_VALUE;
+  /** In place of the time at which a call started. */
+  public static final long UNTIMED = Long.MIN_VALUE;
 
   private final String kind;
   private final Group group;
@@ -150,6 +151,13 @@ public final class Calls {
     CallObserver watching = observer;
     if (watching != null) {
       watching.lockContended();
+    }
+  }
+
+  public void deferredLockGranted(long nanos) {
+    CallObserver watching = observer;
+    if (watching != null) {
+      watching.deferredLockGranted(nanos);
     }
   }
 

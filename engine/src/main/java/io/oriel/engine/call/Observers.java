@@ -101,6 +101,18 @@ public final class Observers {
     }
 
     @Override
+    public void deferredLockGranted(long nanos) {
+      try {
+        observer.deferredLockGranted(nanos);
+      } catch (Throwable thrown) {
+        threw(observer, thrown);
+      }
+      if (next != null) {
+        next.deferredLockGranted(nanos);
+      }
+    }
+
+    @Override
     public void closed() {
       each(CallObserver::closed);
     }

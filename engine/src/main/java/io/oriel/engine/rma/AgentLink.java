@@ -54,6 +54,7 @@ final class AgentLink {
   private boolean unconfirmed;
 
   private boolean ungranted;
+  private long neededSince;
   private int deferredBytes;
   private boolean acquiring;
 
@@ -142,6 +143,9 @@ final class AgentLink {
     next.cost = cost;
     next.targetOffset = offset;
     next.refusal = ifRefused;
+    if (ungranted && asked == answered) {
+      neededSince = System.nanoTime();
+    }
     awaited.add(next);
     channel.append(kind, payloadBytes, id, peers.rank(), offset, bytes);
     unconfirmed = false;
@@ -211,6 +215,15 @@ final class AgentLink {
   /** Whether a thread is still in {@link #lock}, so that there is nothing to flush yet. */
   boolean isAcquiring() {
     return acquiring;
+  }
+
+  boolean isDeferred() {
+    return ungranted && !acquiring;
+  }
+
+  /** Since the first request for an answer behind the lock. */
+  long nanosUngranted() {
+    return System.nanoTime() - neededSince;
   }
 
   boolean isQuiet() {

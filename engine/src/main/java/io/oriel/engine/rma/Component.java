@@ -73,6 +73,18 @@ public interface Component {
   /** Whether a lock has had to queue since the last time this was asked. */
   boolean takeContended();
 
+  /** Whether the lock on the target has been requested, and has yet to be granted. */
+  default boolean isDeferred(int target) {
+    return false;
+  }
+
+  /**
+   * Once for each deferred lock, after its grant: the nanoseconds it queued. Otherwise negative.
+   */
+  default long takeDeferredWait() {
+    return -1;
+  }
+
   /** Whether operations take effect before any signal sent after them, without a flush. */
   default boolean precedesSignals() {
     return false;

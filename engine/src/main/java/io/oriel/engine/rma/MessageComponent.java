@@ -27,6 +27,7 @@ public final class MessageComponent implements Component {
   private final RankSet used;
 
   private boolean contended;
+  private long deferredWait = -1;
 
   public MessageComponent(Peers peers, LockOrder lockOrder, Scratch scratch, boolean dynamic) {
     this.peers = peers;
@@ -227,6 +228,19 @@ public final class MessageComponent implements Component {
     return was;
   }
 
+  @Override
+  public boolean isDeferred(int target) {
+    AgentLink link = links[target];
+    return link != null && link.isDeferred();
+  }
+
+  @Override
+  public long takeDeferredWait() {
+    long nanos = deferredWait;
+    deferredWait = -1;
+    return nanos;
+  }
+
   /** A dynamic window's refusals come back only in answers. */
   @Override
   public boolean precedesSignals() {
@@ -249,7 +263,11 @@ public final class MessageComponent implements Component {
   }
 
   void onReply(int target, Frame frame) {
-    contended |= (frame.detail() & Requests.CONTENDED) != 0;
+    boolean queued = (frame.detail() & Requests.CONTENDED) != 0;
+    contended |= queued;
+    if (isDeferred(target)) {
+      deferredWait = queued ? link(target).nanosUngranted() : 0;
+    }
     link(target).onReply(frame);
   }
 

@@ -144,6 +144,7 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   private void flush(Call call, int target, boolean all, boolean remote) {
     long started = calls.enter(call);
     boolean contended;
+    long deferredWait;
     try {
       gate.checkOpen();
       if (!all) {
@@ -157,13 +158,14 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
           flushOne(target, remote);
         }
         contended = !component.isImmediate() && component.takeContended();
+        deferredWait = component.takeDeferredWait();
       } finally {
         gate.exitTransfer();
       }
     } catch (OrielException e) {
       throw calls.failed(call, e);
     }
-    leave(call, target, contended, started);
+    leave(call, target, contended, deferredWait, started);
   }
 
   private void flushOne(int target, boolean remote) {
@@ -267,6 +269,7 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   private void change(Call call, int target, Group group, int assertions, Change change) {
     long started = calls.enter(call);
     boolean contended;
+    long deferredWait;
     try {
       gate.enter();
       try {
@@ -281,16 +284,23 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
           component.checkRefused();
         }
         contended = component.takeContended();
+        deferredWait = component.takeDeferredWait();
+        if (call == Call.LOCK && component.isDeferred(target)) {
+          started = Calls.UNTIMED;
+        }
       } finally {
         gate.exit();
       }
     } catch (OrielException e) {
       throw calls.failed(call, e);
     }
-    leave(call, target, contended, started);
+    leave(call, target, contended, deferredWait, started);
   }
 
-  private void leave(Call call, int target, boolean contended, long started) {
+  private void leave(Call call, int target, boolean contended, long deferredWait, long started) {
+    if (deferredWait >= 0) {
+      calls.deferredLockGranted(deferredWait);
+    }
     if (contended) {
       calls.lockContended();
     }

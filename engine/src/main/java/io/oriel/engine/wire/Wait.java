@@ -59,6 +59,12 @@ public final class Wait {
     return FOR_MEMORY.get().begin(progress, NO_LANES, what, subject, peer);
   }
 
+  /** Lets go of the job that this thread last waited in. */
+  public static void forget() {
+    FOR_LANES.remove();
+    FOR_MEMORY.remove();
+  }
+
   /** Has the action run under the lock, about once a second, for as long as the wait lasts. */
   public Wait reminding(@Nullable Runnable action) {
     reminder = action;

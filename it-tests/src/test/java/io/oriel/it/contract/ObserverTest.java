@@ -27,6 +27,7 @@ import io.oriel.spi.CallObserver;
 import io.oriel.spi.Observer;
 import io.oriel.spi.RankInfo;
 import io.oriel.spi.WindowInfo;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -210,6 +211,59 @@ class ObserverTest {
                   "allGather 8",
                   "barrier");
         });
+  }
+
+  @Contract
+  void aLockWaitIsTimedOnceWhicheverCallDoesTheWaiting(Fabric fabric) {
+    List<Long> waits = new CopyOnWriteArrayList<>();
+    CallObserver timer =
+        new CallObserver() {
+          @Override
+          public boolean entering(Call call) {
+            return call == Call.LOCK;
+          }
+
+          @Override
+          public void completed(Call call, int peer, long bytes, long nanos) {
+            if (nanos >= 0) {
+              waits.add(nanos);
+            }
+          }
+
+          @Override
+          public void deferredLockGranted(long nanos) {
+            waits.add(nanos);
+          }
+        };
+    Observer observer =
+        new Observer() {
+          @Override
+          public CallObserver windowOpened(WindowInfo window) {
+            return timer;
+          }
+        };
+    AtomicBoolean asking = new AtomicBoolean();
+    Duration held = Duration.ofMillis(scaled(400, 1500));
+    fabric.run(
+        2,
+        rank -> rank == 1 ? JobOptions.defaults().with(observer) : JobOptions.defaults(),
+        world -> {
+          Window window = fabric.allocate(world, 8);
+          if (world.rank() == 0) {
+            try (Epoch _ = window.lock(0, EXCLUSIVE)) {
+              world.barrier();
+              eventually(asking::get);
+              Thread.sleep(held);
+            }
+          } else {
+            world.barrier();
+            asking.set(true);
+            try (Epoch _ = window.lock(0, SHARED)) {
+              window.fetchAndOp(0, 0, Op.SUM, 1L);
+            }
+          }
+        });
+    assertThat(waits).hasSize(1).allMatch(nanos -> nanos > held.toNanos() / 4);
   }
 
   @Contract
