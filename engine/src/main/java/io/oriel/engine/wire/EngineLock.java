@@ -11,6 +11,7 @@ public final class EngineLock {
   private static final int SPINS = 64;
   private static final int YIELDS = 64;
   private static final long NAP_NANOS = 20_000;
+  private static final int MOST_DOUBLINGS = 9;
 
   private final AtomicBoolean held = new AtomicBoolean();
 
@@ -48,7 +49,8 @@ public final class EngineLock {
         } else if (tries < SPINS + YIELDS) {
           IdlePolicy.yieldCore();
         } else {
-          IdlePolicy.sleep(NAP_NANOS);
+          // On a crowded host, many short naps would keep the holders from running.
+          IdlePolicy.sleep(NAP_NANOS << Math.min(MOST_DOUBLINGS, (tries - SPINS - YIELDS) / 2));
         }
       }
     } finally {

@@ -12,6 +12,7 @@ import io.oriel.LockMode;
 import io.oriel.Op;
 import io.oriel.Window;
 import io.oriel.it.contract.Fabric;
+import io.oriel.it.simulated.SimulatedNetwork;
 import io.oriel.it.stranger.Tap;
 import io.oriel.spi.TransportProvider;
 import io.oriel.transport.tcp.TcpProvider;
@@ -28,6 +29,13 @@ class ManyRanksTest {
   void sixtyFourOverTcp() {
     assertThat(linksAfter(64, new TcpProvider(), _ -> {})).containsOnly(0);
     assertRingWorks(64, new TcpProvider());
+  }
+
+  @Test
+  void aThousandAndTwentyFourOnTheSimulatedTransport() {
+    SimulatedNetwork network = new SimulatedNetwork(SimulatedNetwork.MESSAGES, 1);
+    assertRingWorks(1024, network);
+    assertThat(network.misuses()).isEmpty();
   }
 
   private static void assertRingWorks(int ranks, TransportProvider provider) {
