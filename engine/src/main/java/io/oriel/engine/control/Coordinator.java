@@ -118,6 +118,7 @@ final class Coordinator implements Uplink {
   private void startIfComplete() {
     if (members.size() + 1 == invitation.size()) {
       started = true;
+      doorman.allHaveJoined();
       announce(Frame.of(Frame.Kind.START, (int) failureTimeout.toMillis(), host.getAddress()));
       Pulse.start(loop, failureTimeout, this::beat);
     }

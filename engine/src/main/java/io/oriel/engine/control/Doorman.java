@@ -72,6 +72,16 @@ final class Doorman implements Connection.Handler {
     return sawWrongSecret;
   }
 
+  /**
+   * A port stays open, to tell latecomers why they cannot join. A socket file goes now, since a
+   * kill would leave it in the next job's way.
+   */
+  void allHaveJoined() {
+    if (address instanceof UnixDomainSocketAddress) {
+      close();
+    }
+  }
+
   /** Frees the address for the next job. */
   void close() {
     if (listener.isOpen()) {
