@@ -15,20 +15,26 @@ public enum Element {
   FLOAT(4),
   DOUBLE(8),
   /** A short at 0 and an int index at 4. */
-  SHORT_INT(8),
+  SHORT_INT(8, true),
   /** An int at 0 and an int index at 4. */
-  INT_INT(8),
+  INT_INT(8, true),
   /** A float at 0 and an int index at 4. */
-  FLOAT_INT(8),
+  FLOAT_INT(8, true),
   /** A long at 0, an int index at 8, and 4 bytes of padding. */
-  LONG_INT(16),
+  LONG_INT(16, true),
   /** A double at 0, an int index at 8, and 4 bytes of padding. */
-  DOUBLE_INT(16);
+  DOUBLE_INT(16, true);
 
   private final int bytes;
+  private final boolean pair;
 
   Element(int bytes) {
+    this(bytes, false);
+  }
+
+  Element(int bytes, boolean pair) {
     this.bytes = bytes;
+    this.pair = pair;
   }
 
   /** The size, a pair's padding included: a power of two. */
@@ -48,7 +54,7 @@ public enum Element {
   }
 
   public boolean isPair() {
-    return compareTo(SHORT_INT) >= 0;
+    return pair;
   }
 
   private boolean isInteger() {

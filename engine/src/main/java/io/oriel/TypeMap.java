@@ -29,6 +29,7 @@ public final class TypeMap {
   private final long size;
   private final long firstByte;
   private final long endByte;
+  private final boolean dense;
 
   TypeMap(
       long[] runs, Set<Element> elements, long lowerBound, long extent, boolean explicitBounds) {
@@ -51,6 +52,8 @@ public final class TypeMap {
     this.size = bytes;
     this.firstByte = first;
     this.endByte = end;
+    this.dense =
+        runs.length == RUN_FIELDS && runs[LENGTH] == bytes && bytes == extent && first == 0;
   }
 
   static TypeMap of(Element element) {
@@ -91,7 +94,7 @@ public final class TypeMap {
 
   /** Whether any number of copies select one unbroken range from offset 0, in order. */
   public boolean isDense() {
-    return runs.length == RUN_FIELDS && runs[LENGTH] == size && size == extent && firstByte == 0;
+    return dense;
   }
 
   public int runCount() {

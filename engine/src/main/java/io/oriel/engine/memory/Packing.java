@@ -7,6 +7,9 @@ import java.lang.foreign.MemorySegment;
 
 /** Copies between strided and packed memory. */
 public final class Packing {
+  /** From this size, the C library's copy repays its call. */
+  private static final long LIBC_COPY_BYTES = 64 << 10;
+
   private Packing() {}
 
   /** The selected bytes, end to end: a view if they lie so already, otherwise a copy. */
@@ -38,6 +41,8 @@ public final class Packing {
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long bytes) {
     if (bytes == Long.BYTES) {
       to.set(JAVA_LONG_UNALIGNED, toOffset, from.get(JAVA_LONG_UNALIGNED, fromOffset));
+    } else if (bytes >= LIBC_COPY_BYTES && from.isNative() && to.isNative()) {
+      NativeMemory.copy(from, fromOffset, to, toOffset, bytes);
     } else {
       MemorySegment.copy(from, fromOffset, to, toOffset, bytes);
     }
@@ -52,14 +57,39 @@ public final class Packing {
       long toStride,
       long length,
       long pieces) {
-    if (length == Long.BYTES) {
-      for (long i = 0; i < pieces; i++) {
-        long value = from.get(JAVA_LONG_UNALIGNED, fromOffset + i * fromStride);
-        to.set(JAVA_LONG_UNALIGNED, toOffset + i * toStride, value);
-      }
+    if (fromStride == length && toStride == length) {
+      copy(from, fromOffset, to, toOffset, length * pieces);
+    } else if (length == Long.BYTES && pieces <= Integer.MAX_VALUE) {
+      copyWords(from, fromOffset, fromStride, to, toOffset, toStride, (int) pieces);
     } else {
       for (long i = 0; i < pieces; i++) {
         MemorySegment.copy(from, fromOffset + i * fromStride, to, toOffset + i * toStride, length);
+      }
+    }
+  }
+
+  /** On a packed side, an int counter and a constant stride let the compiler drop bounds checks. */
+  private static void copyWords(
+      MemorySegment from,
+      long fromOffset,
+      long fromStride,
+      MemorySegment to,
+      long toOffset,
+      long toStride,
+      int words) {
+    long read = fromOffset;
+    long write = toOffset;
+    if (fromStride == Long.BYTES) {
+      for (int i = 0; i < words; i++, write += toStride) {
+        to.set(JAVA_LONG_UNALIGNED, write, from.get(JAVA_LONG_UNALIGNED, fromOffset + 8L * i));
+      }
+    } else if (toStride == Long.BYTES) {
+      for (int i = 0; i < words; i++, read += fromStride) {
+        to.set(JAVA_LONG_UNALIGNED, toOffset + 8L * i, from.get(JAVA_LONG_UNALIGNED, read));
+      }
+    } else {
+      for (int i = 0; i < words; i++, read += fromStride, write += toStride) {
+        to.set(JAVA_LONG_UNALIGNED, write, from.get(JAVA_LONG_UNALIGNED, read));
       }
     }
   }

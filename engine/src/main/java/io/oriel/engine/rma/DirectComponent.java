@@ -7,6 +7,7 @@ import io.oriel.Element;
 import io.oriel.Op;
 import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Scalars;
+import io.oriel.engine.wire.Wait;
 import io.oriel.spi.RemoteMemory;
 import io.oriel.spi.RemoteMemory.Region;
 import io.oriel.spi.RemoteQueue;
@@ -25,6 +26,7 @@ public final class DirectComponent extends TicketLocking {
   /** A NIC serialises atomics per address, so origins flush on different words. */
   private static final int FLUSH_WORDS = 32;
 
+  private static final int MAX_PAUSES = 8;
   private static final int BATCH = Scratch.WORDS / 2;
 
   /**
@@ -199,6 +201,14 @@ public final class DirectComponent extends TicketLocking {
     link.awaitResults();
     releasedAtEntry = words.get(JAVA_LONG, Long.BYTES);
     return firstWord(words);
+  }
+
+  /** Every poll loads the target's NIC, so those further back poll less often. */
+  @Override
+  void idle(Wait wait, int target, int writersAhead, long released) {
+    for (int i = Math.clamp(writersAhead, 1, MAX_PAUSES); i > 0; i--) {
+      wait.pauseLocked();
+    }
   }
 
   @Override

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MappedComponent extends TicketLocking {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
-  private static final int STRIPE_BYTES = 4096;
+  private static final int STRIPE_BYTES = 16 << 10;
+  private static final int NEXT_IN_LINE_SPINS = 32;
   private static final int STRIPES = 59;
   private static final int CACHE_LINE = 64;
 
@@ -71,6 +72,28 @@ public final class MappedComponent extends TicketLocking {
 
   @Override
   public void accumulate(
+      int target,
+      long offset,
+      Op op,
+      Element element,
+      MemorySegment source,
+      long sourceOffset,
+      @Nullable MemorySegment result,
+      long resultOffset,
+      long bytes) {
+    if (bytes != element.bytes() || element.isPair()) {
+      accumulateMany(
+          target, offset, op, element, source, sourceOffset, result, resultOffset, bytes);
+      return;
+    }
+    long operand = op == Op.NO_OP ? 0 : Scalars.load(element, source, sourceOffset);
+    long old = fetchAndOp(target, offset, op, element, operand);
+    if (result != null) {
+      Scalars.store(element, result, resultOffset, old);
+    }
+  }
+
+  private void accumulateMany(
       int target,
       long offset,
       Op op,
@@ -163,6 +186,18 @@ public final class MappedComponent extends TicketLocking {
   @Override
   public boolean precedesSignals() {
     return true;
+  }
+
+  /** A poll costs nothing. Next in line, the holder is probably running, and about to release. */
+  @Override
+  void idle(Wait wait, int target, int writersAhead, long released) {
+    for (int spins = writersAhead > 1 ? 0 : NEXT_IN_LINE_SPINS; spins > 0; spins--) {
+      if (readReleased(target) != released) {
+        return;
+      }
+      Thread.onSpinWait();
+    }
+    wait.pauseLocked();
   }
 
   @Override

@@ -18,8 +18,6 @@ public abstract class TicketLocking implements Component {
   /** Where a subclass's own words start. */
   static final long FIRST_FREE_WORD = 256;
 
-  private static final int MAX_PAUSES = 8;
-
   final Peers peers;
 
   /** What RELEASED held just after the ticket that {@link #takeTicket} last returned. */
@@ -34,6 +32,9 @@ public abstract class TicketLocking implements Component {
   abstract long takeTicket(int target, long amount);
 
   abstract long readReleased(int target);
+
+  /** Passes the time until the next read of RELEASED, which last held {@code released}. */
+  abstract void idle(Wait wait, int target, int writersAhead, long released);
 
   /** Completes all operations on the target, and then adds to RELEASED. */
   abstract void release(int target, long amount);
@@ -59,14 +60,11 @@ public abstract class TicketLocking implements Component {
     return was;
   }
 
-  /** Polls less often from further back, and sleeps only while the queue stands still. */
+  /** Sleeps only while the queue stands still. */
   private void queue(int target, LockMode mode, long ticket, long firstSeen) {
     Wait wait = peers.pollFor("the lock", target);
     for (long released = firstSeen; !admits(mode, ticket, released); ) {
-      int writersAhead = (int) (ticket - released);
-      for (int i = Math.clamp(writersAhead, 1, MAX_PAUSES); i > 0; i--) {
-        wait.pauseLocked();
-      }
+      idle(wait, target, (int) (ticket - released), released);
       long before = released;
       released = readReleased(target);
       if (released != before) {

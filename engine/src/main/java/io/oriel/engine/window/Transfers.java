@@ -88,7 +88,10 @@ final class Transfers {
       }
     }
     long count = Signatures.copies(bytes, type);
-    long at = bounds.locate(target, offset, count, type);
+    long at =
+        type.map().isDense()
+            ? bounds.locate(target, offset, bytes)
+            : bounds.locate(target, offset, count, type);
     gate.enterForTransfer();
     try {
       admit(target, lockedOnly);
