@@ -1,23 +1,23 @@
 package io.oriel.benchmarks;
 
-import java.lang.foreign.Arena;
-import java.util.Arrays;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import io.oriel.Buffer;
 import io.oriel.Communicator;
-import java.util.concurrent.CompletableFuture;
 import io.oriel.Datatype;
 import io.oriel.Epoch;
 import io.oriel.Job;
-import java.util.List;
-import java.util.Locale;
 import io.oriel.LockMode;
-import java.util.stream.LongStream;
-import java.lang.foreign.MemorySegment;
 import io.oriel.Op;
 import io.oriel.Window;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.DoubleSupplier;
+import java.util.stream.LongStream;
 
 /**
  * The twin of bench/load_bench.c, with the same work, checks and CSV. Run it with {@code oriel run}
@@ -28,7 +28,10 @@ public final class LoadBench {
   private static final int TARGET = 1;
   private static final int BLOCKS = 1 << 17;
   private static final int DEPTH = 1024;
-  private static final int WARM_UPS = 10;
+
+  /** The ranks' compilers share the cores, so more ranks need longer. */
+  private static final int WARM_UPS_PER_RANK = 8;
+
   private static final int ROUNDS = 5;
   private static final double ROUND_SECONDS = 0.3;
 
@@ -103,7 +106,10 @@ public final class LoadBench {
       try (Epoch _ = window.lock(TARGET, LockMode.SHARED)) {
         List<CompletableFuture<Long>> running =
             LongStream.range(0, threads)
-                .mapToObj(t -> CompletableFuture.supplyAsync(() -> putBatches(t * DEPTH), Thread.ofPlatform()::start))
+                .mapToObj(
+                    t ->
+                        CompletableFuture.supplyAsync(
+                            () -> putBatches(t * DEPTH), Thread.ofPlatform()::start))
                 .toList();
         batches = running.stream().mapToLong(CompletableFuture::join).sum();
       }
@@ -160,7 +166,7 @@ public final class LoadBench {
   private void measure(String test, int bytes, DoubleSupplier round, String unit) {
     double[] values = new double[ROUNDS];
     double[] shares = new double[ROUNDS];
-    for (int i = -WARM_UPS; i < ROUNDS; i++) {
+    for (int i = -WARM_UPS_PER_RANK * world.size(); i < ROUNDS; i++) {
       try (Epoch _ = window.lock(world.rank(), LockMode.EXCLUSIVE)) {
         window.local().fill((byte) 0);
       }
