@@ -41,6 +41,7 @@ public final class Messenger implements FrameHandler {
   private final long[] credit;
   private final long[] creditToReturn;
   private final long[] creditInUse;
+  private final int[] offersHeld;
 
   private volatile long unreceivedBytes;
 
@@ -51,6 +52,7 @@ public final class Messenger implements FrameHandler {
     credit = new long[size];
     creditToReturn = new long[size];
     creditInUse = new long[size];
+    offersHeld = new int[size];
     Arrays.fill(credit, fullCredit);
   }
 
@@ -80,8 +82,9 @@ public final class Messenger implements FrameHandler {
 
   /** The program has finished, so it will enter no more collectives in the other contexts. */
   public void finishAllBut(int context) {
+    Mailbox exempt = mailbox(mailboxId(context, true));
     for (Context each : contexts.values()) {
-      if (!each.equals(contexts.get(context))) {
+      if (!each.collective.equals(exempt)) {
         each.collective.finish();
       }
     }
@@ -160,6 +163,9 @@ public final class Messenger implements FrameHandler {
     if (eager) {
       creditInUse[from.peer()] += frame.length() + ENVELOPE_BYTES;
       frame.require(creditInUse[from.peer()] <= fullCredit, "the sender had no credit");
+    } else {
+      // Collectives may go beyond the limit, by one offer for each thread that is in one.
+      frame.require(++offersHeld[from.peer()] <= 2 * Rendezvous.MAX_OFFERS, "too many offers");
     }
     Mailbox mailbox = mailbox(frame.id());
     Reception receive = mailbox == null ? null : mailbox.takeReceive(status.source(), status.tag());
@@ -224,6 +230,8 @@ public final class Messenger implements FrameHandler {
     unreceivedBytes -= arrival.payload.length + ENVELOPE_BYTES;
     if (arrival.sendId == Arrival.EAGER) {
       returnCredit(arrival.channel, arrival.payload.length);
+    } else {
+      offersHeld[arrival.channel.peer()]--;
     }
   }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Rendezvous {
   /** Unmatched offers to one peer, each of which costs it an envelope. */
-  private static final int MAX_OFFERS = 1 << 17;
+  static final int MAX_OFFERS = 1 << 17;
 
   /** Beyond these, offers are streamed, which leaves lockable memory for windows. */
   private static final long MAX_REGISTERED_BYTES = 128 << 20;

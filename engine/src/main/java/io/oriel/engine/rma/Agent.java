@@ -233,13 +233,20 @@ public final class Agent {
     if (origin.channel.postsAtOnce(bytes)) {
       reply(origin, memory, offset, bytes, null);
     } else {
+      origin.channel.holdSnapshot((int) bytes);
       byte[] copy = memory.asSlice(offset, bytes).toArray(JAVA_BYTE);
-      reply(origin, MemorySegment.ofArray(copy), 0, bytes, null);
+      reply(
+          origin,
+          MemorySegment.ofArray(copy),
+          0,
+          bytes,
+          () -> origin.channel.holdSnapshot(-copy.length));
     }
   }
 
   private void reply(
       Origin origin, MemorySegment data, long offset, long bytes, @Nullable Runnable whenSent) {
+    origin.channel.checkReplyCredit();
     int kind = FrameType.REPLY.with(origin.replyFlags);
     origin.replyFlags = 0;
     origin.channel.post(

@@ -1,5 +1,6 @@
 package io.oriel.engine.rma;
 
+import static io.oriel.engine.wire.Channel.ANSWER_COST;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * shows that everything sent before its request has taken effect.
  */
 final class AgentLink {
-  /** The credit for an answer that the target may have to queue, apart from any copied data. */
-  static final int ANSWER_COST = 64;
 
   private static final int SHORT_BYTES = 256;
 

@@ -1,5 +1,6 @@
 package io.oriel.engine.rma;
 
+import static io.oriel.engine.wire.Channel.ANSWER_COST;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.oriel.Element;
@@ -84,16 +85,9 @@ public final class MessageComponent implements Component {
   @Override
   public void get(int target, long offset, MemorySegment result, long resultOffset, long bytes) {
     AgentLink link = link(target);
-    link.reserve(0, AgentLink.ANSWER_COST);
+    link.reserve(0, ANSWER_COST);
     link.ask(
-        FrameType.GET.plain(),
-        0,
-        offset,
-        result,
-        resultOffset,
-        bytes,
-        AgentLink.ANSWER_COST,
-        refusal(link));
+        FrameType.GET.plain(), 0, offset, result, resultOffset, bytes, ANSWER_COST, refusal(link));
     used.add(target);
   }
 
@@ -124,7 +118,7 @@ public final class MessageComponent implements Component {
         continue;
       }
       int payload = op == Op.NO_OP ? 0 : length;
-      int cost = AgentLink.ANSWER_COST + length;
+      int cost = ANSWER_COST + length;
       link.reserve(payload, cost);
       if (payload > 0) {
         link.channel.copyPayload(source, sourceOffset + done, payload);
@@ -140,7 +134,7 @@ public final class MessageComponent implements Component {
   public long fetchAndOp(int target, long offset, Op op, Element element, long operand) {
     AgentLink link = link(target);
     int payload = op == Op.NO_OP ? 0 : element.bytes();
-    link.reserve(element.bytes(), AgentLink.ANSWER_COST);
+    link.reserve(element.bytes(), ANSWER_COST);
     Scalars.store(element, link.channel.payload(), link.channel.payloadOffset(), operand);
     int kind = FrameType.GET_ACCUMULATE.with(Requests.detail(op, element));
     return fetch(link, kind, payload, offset, element);
@@ -150,7 +144,7 @@ public final class MessageComponent implements Component {
   public long compareAndSwap(
       int target, long offset, Element element, long expected, long replacement) {
     AgentLink link = link(target);
-    link.reserve(2 * Long.BYTES, AgentLink.ANSWER_COST);
+    link.reserve(2 * Long.BYTES, ANSWER_COST);
     long at = link.channel.payloadOffset();
     link.channel.payload().set(JAVA_LONG_UNALIGNED, at, expected);
     link.channel.payload().set(JAVA_LONG_UNALIGNED, at + Long.BYTES, replacement);
@@ -285,8 +279,7 @@ public final class MessageComponent implements Component {
   private long fetch(AgentLink link, int kind, int payload, long offset, Element element) {
     MemorySegment old = scratch.take();
     Refusal own = dynamic ? Refusal.ofThread() : link.refusal;
-    link.await(
-        link.ask(kind, payload, offset, old, 0, element.bytes(), AgentLink.ANSWER_COST, own));
+    link.await(link.ask(kind, payload, offset, old, 0, element.bytes(), ANSWER_COST, own));
     long bits = Scalars.load(element, old, 0);
     scratch.give(old);
     own.checkOnce();

@@ -15,6 +15,9 @@ public final class Channel {
   /** What a peer may have to hold in answers to this rank's requests. */
   private static final int REPLY_CREDIT = 256 << 10;
 
+  /** The credit for an answer that the target may have to queue, apart from any copied data. */
+  public static final int ANSWER_COST = 64;
+
   private final Lane lane;
   private final int peer;
   private final Outbox outbox;
@@ -22,6 +25,7 @@ public final class Channel {
 
   private boolean listed;
   private int replyCredit = REPLY_CREDIT;
+  private int snapshotBytes;
 
   Channel(Lane lane, int peer, Link link, FrameHandler handler) {
     this.lane = lane;
@@ -53,6 +57,18 @@ public final class Channel {
 
   public void replyArrived(int replyCost) {
     replyCredit += replyCost;
+  }
+
+  /** At the target, before each answer: a peer that ignores its credit must not fill the memory. */
+  public void checkReplyCredit() {
+    if (outbox.queuedReplies() >= REPLY_CREDIT / ANSWER_COST || snapshotBytes > REPLY_CREDIT) {
+      throw new MalformedFrameException("a request for which the sender had no credit");
+    }
+  }
+
+  /** Counts data that was copied for a queued answer, or with a negative number, has been sent. */
+  public void holdSnapshot(int bytes) {
+    snapshotBytes += bytes;
   }
 
   /** Where to build the payload of the next appended frame, from {@link #payloadOffset}. */

@@ -41,6 +41,7 @@ final class Outbox {
   private int end;
   private long posted;
   private long finished;
+  private int queuedReplies;
 
   /** Changes whenever a frame is added or bytes leave, so an old value means "no longer last". */
   private long stamp;
@@ -85,6 +86,10 @@ final class Outbox {
     stamp++;
   }
 
+  int queuedReplies() {
+    return queuedReplies;
+  }
+
   long stamp() {
     return stamp;
   }
@@ -120,6 +125,7 @@ final class Outbox {
     item.remaining = bytes;
     item.whenSent = whenSent;
     queue.add(item);
+    queuedReplies += FrameType.of(kind) == FrameType.REPLY ? 1 : 0;
     return ++posted;
   }
 
@@ -196,6 +202,7 @@ final class Outbox {
       item.whenSent = null;
       spare.push(queue.remove());
       finished++;
+      queuedReplies -= FrameType.of(item.kind) == FrameType.REPLY ? 1 : 0;
       if (whenSent != null) {
         whenSent.run();
       }

@@ -148,6 +148,12 @@ class JobCases {
             if (world.rank() == 0) {
               countRequests(
                   window, () -> Ranks.sum(origin.get().statistics(), "verbs.work.requests"));
+              // A round trip needs a post of its own.
+              assertCost(
+                  "posts of lock, put, unlock",
+                  2,
+                  () -> Ranks.sum(origin.get().statistics(), "verbs.posts"),
+                  () -> lockPutUnlock(window));
             }
             world.barrier();
           }
@@ -156,15 +162,7 @@ class JobCases {
 
   private static void countRequests(Window window, LongSupplier requests) {
     MemorySegment value = MemorySegment.ofArray(new long[] {1});
-    assertCost(
-        "lock, put, unlock",
-        4,
-        requests,
-        () -> {
-          try (Epoch _ = window.lock(1, LockMode.EXCLUSIVE)) {
-            window.put(1, 0, value);
-          }
-        });
+    assertCost("lock, put, unlock", 4, requests, () -> lockPutUnlock(window));
     try (Epoch _ = window.lock(1, LockMode.SHARED)) {
       assertCost(
           "put, flush",
@@ -175,6 +173,12 @@ class JobCases {
             window.flush(1);
           });
       assertCost("fetchAndOp", 1, requests, () -> window.fetchAndOp(1, 8, Op.SUM, 1L));
+    }
+  }
+
+  private static void lockPutUnlock(Window window) {
+    try (Epoch _ = window.lock(1, LockMode.EXCLUSIVE)) {
+      window.put(1, 0, MemorySegment.ofArray(new long[] {1}));
     }
   }
 
