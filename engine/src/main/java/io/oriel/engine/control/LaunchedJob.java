@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +36,8 @@ import org.slf4j.LoggerFactory;
 public final class LaunchedJob {
   private static final Logger LOG = LoggerFactory.getLogger(LaunchedJob.class);
   private static final Duration FAREWELL_TIME = Duration.ofSeconds(5);
+  private static final Duration LOOKUP_TIME = Duration.ofSeconds(3);
+  private static final Duration SEARCH_TIME = Duration.ofSeconds(10);
   private static final int SECRET_BYTES = 32;
 
   private record Meeting(Launcher.Place place, Rendezvous where, JobSecret key) {}
@@ -42,6 +45,9 @@ public final class LaunchedJob {
   private final Launcher launcher;
   private boolean asked;
   private @Nullable Meeting meeting;
+
+  /** Set by the joining thread, and read by the caller that gave up on it. */
+  private volatile Launcher.@Nullable Place knownPlace;
 
   /** Bound but never listening, and kept open: it reserves the port for rank 0's listener. */
   private @Nullable SocketChannel reservation;
@@ -90,7 +96,9 @@ public final class LaunchedJob {
       }
       String problem =
           cause instanceof TimeoutException
-              ? "not every rank joined in time; see the launcher's output for one that ended, or raise "
+              ? "not every rank joined in time"
+                  + firstAbsent().map(rank -> ": the first one missing is rank " + rank).orElse("")
+                  + "; see the launcher's output for one that ended, or raise "
                   + Setting.JOIN_TIMEOUT.variable()
               : cause instanceof IOException ? "" + cause.getMessage() : cause.toString();
       throw new OrielException(
@@ -98,8 +106,32 @@ public final class LaunchedJob {
     }
   }
 
+  /** Empty if the launcher cannot tell, or the job is too large to search in time. */
+  private Optional<Integer> firstAbsent() {
+    Launcher.Place place = knownPlace;
+    if (place == null || !launcher.showsValuesEarly()) {
+      return Optional.empty();
+    }
+    long start = System.nanoTime();
+    return IntStream.range(0, place.size())
+        .takeWhile(_ -> System.nanoTime() - start < SEARCH_TIME.toNanos())
+        .filter(rank -> rank != place.rank() && !hasPublished(rank))
+        .boxed()
+        .findFirst();
+  }
+
+  private boolean hasPublished(int rank) {
+    try {
+      within(LOOKUP_TIME, () -> launcher.valueOf(rank));
+      return true;
+    } catch (CompletionException absent) {
+      return false;
+    }
+  }
+
   private Meeting meet(Settings settings) throws IOException {
     Launcher.Place place = launcher.open();
+    knownPlace = place;
     String host = ThisHost.identity();
     Optional<InetAddress> chosen = ThisHost.chosenAddress(settings);
     Announcement first;

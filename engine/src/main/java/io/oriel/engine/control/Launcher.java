@@ -4,7 +4,8 @@ import java.io.IOException;
 
 /**
  * What a launcher offers the processes that it starts. Calls may block, and come from one thread at
- * a time, except for {@link #abort}. Values hold secrets, so no error may quote one.
+ * a time, except for {@link #abort} and as {@link #showsValuesEarly} allows. Values hold secrets,
+ * so no error may quote one.
  */
 public interface Launcher {
   int MAX_RANKS = 1 << 20;
@@ -24,6 +25,12 @@ public interface Launcher {
 
   /** What a rank published. */
   String valueOf(int rank) throws IOException;
+
+  /**
+   * Whether another thread may call {@link #valueOf} while {@link #exchange} waits. That call then
+   * fails or blocks only for a rank that has not published.
+   */
+  boolean showsValuesEarly();
 
   /** Tells the launcher that this process needs it no more, and may exit. */
   void finish() throws IOException;

@@ -39,6 +39,12 @@ final class PmiClient implements Launcher {
     return ask("get " + entry(rank), "get_result").field("value");
   }
 
+  /** A value is visible only after the barrier, during which no other request may be made. */
+  @Override
+  public boolean showsValuesEarly() {
+    return false;
+  }
+
   @Override
   public void finish() throws IOException {
     ask("finalize", "finalize_ack");

@@ -70,6 +70,11 @@ final class PmixClient implements Launcher {
   }
 
   @Override
+  public boolean showsValuesEarly() {
+    return true;
+  }
+
+  @Override
   public void finish() throws IOException {
     call("PMIx_Finalize", NULL, 0L);
   }
