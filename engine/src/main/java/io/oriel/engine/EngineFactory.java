@@ -34,7 +34,7 @@ public final class EngineFactory implements Job.Factory {
 
   @Override
   public Job join(JobOptions options) {
-    Settings settings = new Settings(options.settings());
+    Settings settings = new Settings(options.settings()).checked();
     Plugins plugins = new Plugins(options, new LocalNetwork(), new LocalMemory());
     List<String> allowed = plugins.allowedTransports(settings, plugins.defaultTransports());
     if (JOINED.getAndSet(true)) {
@@ -69,7 +69,7 @@ public final class EngineFactory implements Job.Factory {
       JobOptions options = optionsByRank.apply(rank);
       Map<String, String> given = new HashMap<>(options.settings());
       given.putIfAbsent(Setting.TRANSPORT.variable(), LocalNetwork.NAME);
-      Settings settings = new Settings(given);
+      Settings settings = new Settings(given).checked();
       Plugins plugins = new Plugins(options, network, memory);
       List<String> allowed = plugins.allowedTransports(settings, List.of(LocalNetwork.NAME));
       JobState state = new JobState();

@@ -111,6 +111,24 @@ public final class Settings {
     }
   }
 
+  /** Throws for any value of the wrong form, whether or not this job would come to use it. */
+  public Settings checked() {
+    for (Setting setting : values.keySet()) {
+      Object _ =
+          switch (setting) {
+            case METRICS_PORT -> integer(setting, 1, 65_535);
+            case JOIN_TIMEOUT, WAIT_WARNING -> duration(setting);
+            case FAILURE_TIMEOUT -> Safeguards.failureTimeout(this);
+            case TLS -> Safeguards.tls(this);
+            case RDMA_MAX_MESSAGE, RDMA_MAX_REGION, RDMA_MAX_REGISTERED -> bytes(setting);
+            // Whatever these name can be checked only where it is looked up.
+            case RANK, SIZE, TRANSPORT, COORDINATOR, SECRET_FILE, NETWORK, RDMA_DEVICE, REPORT ->
+                text(setting);
+          };
+    }
+    return this;
+  }
+
   public Optional<String> text(Setting setting) {
     return Optional.ofNullable(values.get(setting)).filter(value -> !value.isEmpty());
   }

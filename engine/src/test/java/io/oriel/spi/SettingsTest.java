@@ -3,6 +3,8 @@ package io.oriel.spi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.oriel.Job;
+import io.oriel.JobOptions;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +32,20 @@ class SettingsTest {
   @CsvSource({"30,30000", "30s,30000", "0.5S,500", "250 ms,250", "2 mins,120000", "1h,3600000"})
   void timesAsPeopleTypeThem(String text, long millis) {
     assertThat(with(TIME, text).duration(TIME)).contains(Duration.ofMillis(millis));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "TLS,onn",
+    "RDMA_MAX_MESSAGE,lots",
+    "JOIN_TIMEOUT,soon",
+    "METRICS_PORT,abc",
+    "FAILURE_TIMEOUT,30x"
+  })
+  void aWrongValueStopsAJobThatWouldNotUseIt(Setting setting, String text) {
+    JobOptions options = JobOptions.defaults().withSetting(setting.variable(), text);
+    assertThatThrownBy(() -> Job.runInProcess(1, _ -> options, _ -> {}))
+        .hasMessageContainingAll(setting.variable(), text, "must be");
   }
 
   @Test

@@ -41,7 +41,7 @@ final class DoctorCommand implements Callable<Integer> {
   /** 0 if a job would run here with the present settings. */
   @Override
   public Integer call() {
-    Settings settings = new Settings(Map.of());
+    Settings settings = new Settings(Map.of()).checked();
     List<String> allowed = settings.names(Setting.TRANSPORT).orElse(TRANSPORTS);
     if (allowed.isEmpty() || !TRANSPORTS.containsAll(allowed)) {
       throw settings.invalid(Setting.TRANSPORT, "a list of " + String.join(", ", TRANSPORTS));

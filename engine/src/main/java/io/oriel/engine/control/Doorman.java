@@ -14,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import org.slf4j.LoggerFactory;
 
 /** A listener that passes on only connections that prove the secret. On the loop's thread. */
 final class Doorman implements Connection.Handler {
@@ -42,6 +43,7 @@ final class Doorman implements Connection.Handler {
   private final LinkedHashMap<Connection, Challenge> pending = new LinkedHashMap<>();
   private boolean sweepScheduled;
   private boolean sawWrongSecret;
+  private boolean warned;
 
   Doorman(Loop loop, SocketAddress address, JobSecret key, byte[] runNonce, Admission admission)
       throws IOException {
@@ -131,6 +133,11 @@ final class Doorman implements Connection.Handler {
       if (channel != null) {
         Loop.discard(channel);
       } else {
+        if (!warned) {
+          warned = true;
+          LoggerFactory.getLogger(Doorman.class)
+              .warn("cannot accept a rank's connection ({}); check ulimit -n", e.getMessage());
+        }
         pauseAccepting();
       }
     }
