@@ -1,10 +1,12 @@
 package io.oriel.it.failure;
 
 import io.oriel.it.rdma.Guest;
+import io.oriel.it.rdma.InGuests;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Kills a lock's holder while others wait for it. CabledGuestsIT crashes a host. */
+@InGuests
 class VerbsKillIT {
   @Test
   void survivorsHearInTimeAndKeepRightData() throws Exception {

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two machines, each with its own kernel and RDMA device, joined through the environment. */
+@InGuests
 class CabledGuestsIT {
   private static final String FIRST = "192.0.2.1";
 

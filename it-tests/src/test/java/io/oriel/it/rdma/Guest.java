@@ -74,10 +74,7 @@ public final class Guest {
 
   /** Shows the output, and fails with it unless the command succeeds. */
   public static Command.Result passes(ProcessBuilder builder) throws Exception {
-    return passes(Command.run(builder, LIMIT));
-  }
-
-  static Command.Result passes(Command.Result result) {
+    Command.Result result = Command.run(builder, LIMIT);
     assertThat(result.status()).as("%s%s", result.out(), result.err()).isZero();
     System.out.print(result.out());
     return result;
