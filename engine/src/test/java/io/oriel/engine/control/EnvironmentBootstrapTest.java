@@ -127,9 +127,9 @@ class EnvironmentBootstrapTest {
     Future<ControlPlane> second = join(1, 3);
     Socket stopped = dial();
     stopped.getOutputStream().write(hello(stopped, 2, 3));
+    List<ControlPlane> started = List.of(first.get(), second.get());
     stopped.getOutputStream().write(Frame.of(Frame.Kind.GATHER, 0, new byte[1]).encode().array());
-    for (var result :
-        onAll(List.of(first.get(), second.get()), plane -> plane.allGather(new byte[8 << 20]))) {
+    for (var result : onAll(started, plane -> plane.allGather(new byte[8 << 20]))) {
       assertThat(result.get()).hasSize(3);
     }
     first.get().reportFailure(0, "it threw");
