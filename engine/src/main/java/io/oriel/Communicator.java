@@ -108,6 +108,13 @@ public interface Communicator extends Messaging {
   Optional<Communicator> create(Group group);
 
   /**
+   * Collective on the group alone, which holds this rank and only ranks of this communicator
+   * (GROUP). Its members give the same group and tag. The tag, at least 0, tells apart calls that
+   * threads make at once, and never matches a message's.
+   */
+  Communicator createGroup(Group group, int tag);
+
+  /**
    * Makes later calls COMM errors. It does not wait, and pending requests and windows live on. The
    * world cannot be freed.
    */

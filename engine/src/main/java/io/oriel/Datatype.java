@@ -23,11 +23,18 @@ public final class Datatype {
   public static final Datatype UNSIGNED_LONG = predefined(Element.UNSIGNED_LONG);
   public static final Datatype FLOAT = predefined(Element.FLOAT);
   public static final Datatype DOUBLE = predefined(Element.DOUBLE);
+  public static final Datatype LONG_DOUBLE = predefined(Element.LONG_DOUBLE);
+  public static final Datatype FLOAT_COMPLEX = predefined(Element.FLOAT_COMPLEX);
+  public static final Datatype DOUBLE_COMPLEX = predefined(Element.DOUBLE_COMPLEX);
+  public static final Datatype LONG_DOUBLE_COMPLEX = predefined(Element.LONG_DOUBLE_COMPLEX);
   public static final Datatype SHORT_INT = predefined(Element.SHORT_INT);
   public static final Datatype INT_INT = predefined(Element.INT_INT);
   public static final Datatype FLOAT_INT = predefined(Element.FLOAT_INT);
   public static final Datatype LONG_INT = predefined(Element.LONG_INT);
   public static final Datatype DOUBLE_INT = predefined(Element.DOUBLE_INT);
+  public static final Datatype LONG_DOUBLE_INT = predefined(Element.LONG_DOUBLE_INT);
+  public static final Datatype FLOAT_FLOAT = predefined(Element.FLOAT_FLOAT);
+  public static final Datatype DOUBLE_DOUBLE = predefined(Element.DOUBLE_DOUBLE);
 
   /**
    * A member of a struct.

@@ -2,9 +2,9 @@ package io.oriel;
 
 /** MPI's predefined operations. Integer arithmetic wraps, and logical results are 0 or 1. */
 public enum Op {
-  /** Integers and floating point. */
+  /** Integers, floating point and complex numbers. */
   SUM,
-  /** Integers and floating point. */
+  /** Integers, floating point, and complex numbers as (ac - bd, ad + bc) with each step rounded. */
   PROD,
   /** Integers and floating point, as {@link Math#min}. */
   MIN,

@@ -17,7 +17,9 @@ import java.lang.foreign.MemorySegment;
  *
  * <p>Accumulates, {@code fetchAndOp} and {@code compareAndSwap} are atomic per element against each
  * other when they use the same element type at the same offset, and one origin's apply in order.
- * All their sides must be of one element, on which the operation is defined (OP).
+ * Signed and unsigned integers of one width count as the same type here, so {@code compareAndSwap}
+ * on an int is atomic against an accumulate of UNSIGNED_INT. All sides of one call must be of one
+ * element, on which the operation is defined (OP).
  */
 public interface RemoteAccess {
   void put(int target, long offset, MemorySegment source);
@@ -50,6 +52,21 @@ public interface RemoteAccess {
   /** Also fetches the old elements, packed. Under NO_OP the source is ignored. */
   void getAccumulate(
       int target, long offset, Op op, Datatype type, MemorySegment source, MemorySegment result);
+
+  /**
+   * Uses so many bytes of each buffer. The two may be one segment, but the parts in use must not
+   * overlap (BUFFER).
+   */
+  void getAccumulate(
+      int target,
+      long offset,
+      Op op,
+      Datatype type,
+      MemorySegment source,
+      long sourceOffset,
+      MemorySegment result,
+      long resultOffset,
+      long bytes);
 
   void getAccumulate(
       int target, long offset, Op op, long count, Datatype type, Buffer source, Buffer result);

@@ -56,11 +56,7 @@ final class TypeMapBuilder {
   }
 
   TypeMap buildAligned() {
-    return build(elements.stream().mapToInt(TypeMapBuilder::alignment).max().orElse(1));
-  }
-
-  private static int alignment(Element element) {
-    return element.isPair() ? element.bytes() / 2 : element.bytes();
+    return build(elements.stream().mapToInt(Element::alignment).max().orElse(1));
   }
 
   private TypeMap build(int alignment) {

@@ -148,6 +148,23 @@ final class EngineCommunicator extends CollectiveCalls {
   }
 
   @Override
+  public Communicator createGroup(Group group, int tag) {
+    return get(
+        Call.CREATE_GROUP,
+        () -> {
+          checkTag(tag);
+          checkWithin(group);
+          int worldRank = group().worldRank(rank());
+          if (!group.containsWorldRank(worldRank)) {
+            throw new OrielException(
+                ErrorClass.GROUP,
+                "the caller, world rank %d, is not in %s".formatted(worldRank, group));
+          }
+          return derive(group, group.rankOfWorldRank(worldRank), openAmong(group, tag));
+        });
+  }
+
+  @Override
   public void free() {
     run(
         Call.FREE,
@@ -196,12 +213,35 @@ final class EngineCommunicator extends CollectiveCalls {
             .filter(applicant -> applicant.color == own.color)
             .sorted(Comparator.comparingInt(Applicant::key))
             .toList();
-    Endpoint divided =
-        self.endpoint(
-            group().include(members.stream().mapToInt(Applicant::rank).toArray()),
-            members.indexOf(own),
-            members.stream().mapToInt(Applicant::context).toArray());
-    EngineCommunicator created = new EngineCommunicator(self, divided, "unnamed", observers, false);
+    return derive(
+        group().include(members.stream().mapToInt(Applicant::rank).toArray()),
+        members.indexOf(own),
+        members.stream().mapToInt(Applicant::context).toArray());
+  }
+
+  /** Each member's id for a new context. */
+  private int[] openAmong(Group group, int tag) {
+    int context = self.openContext();
+    try {
+      List<Note.Reader> notes =
+          collectives
+              .agreementAmong(group, tag)
+              .require(note -> note.number(group.hashCode()).number(context));
+      if (!notes.stream().allMatch(note -> note.integer() == group.hashCode())) {
+        throw new OrielException(
+            ErrorClass.NOT_SAME,
+            "a member of %s gave another group with tag %d".formatted(group, tag));
+      }
+      return notes.stream().mapToInt(Note.Reader::integer).toArray();
+    } catch (OrielException e) {
+      self.closeContext(context);
+      throw e;
+    }
+  }
+
+  private EngineCommunicator derive(Group group, int rank, int[] contexts) {
+    Endpoint derived = self.endpoint(group, rank, contexts);
+    EngineCommunicator created = new EngineCommunicator(self, derived, "unnamed", observers, false);
     created.calls.setHandler(calls.handler());
     return created;
   }

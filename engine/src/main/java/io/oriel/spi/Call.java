@@ -70,6 +70,7 @@ public enum Call {
   SPLIT(Kind.OTHER),
   SPLIT_BY_HOST(Kind.OTHER),
   CREATE(Kind.OTHER),
+  CREATE_GROUP(Kind.OTHER),
   FREE(Kind.OTHER),
   CLOSE(Kind.OTHER);
 

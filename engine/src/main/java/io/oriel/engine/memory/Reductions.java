@@ -1,7 +1,6 @@
 package io.oriel.engine.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import io.oriel.Datatype;
 import io.oriel.Element;
@@ -48,7 +47,7 @@ public final class Reductions {
       MemorySegment source,
       long sourceOffset,
       long bytes) {
-    if (bytes == element.bytes() && op != Op.NO_OP && !element.isPair()) {
+    if (bytes == element.bytes() && op != Op.NO_OP && Scalars.holds(element)) {
       Scalars.fetchAndOp(op, element, target, offset, Scalars.load(element, source, sourceOffset));
       return;
     }
@@ -75,12 +74,22 @@ public final class Reductions {
       sumDoubles(target, offset, source, sourceOffset, bytes);
     } else if (element.isPair()) {
       for (long at = 0; at < bytes; at += element.bytes()) {
-        locate(op, element, target, offset + at, source, sourceOffset + at);
+        Pairs.locate(op, element, target, offset + at, source, sourceOffset + at);
       }
-    } else {
+    } else if (Scalars.holds(element)) {
       for (long at = 0; at < bytes; at += element.bytes()) {
         long operand = Scalars.load(element, source, sourceOffset + at);
         Scalars.fetchAndOp(op, element, target, offset + at, operand);
+      }
+    } else if (element == Element.LONG_DOUBLE) {
+      for (long at = 0; at < bytes; at += element.bytes()) {
+        LongDoubles.NATIVE.combine(op, target, offset + at, source, sourceOffset + at);
+      }
+    } else if (op == Op.SUM) {
+      apply(op, Complexes.part(element), target, offset, source, sourceOffset, bytes);
+    } else {
+      for (long at = 0; at < bytes; at += element.bytes()) {
+        Complexes.multiply(element, target, offset + at, source, sourceOffset + at);
       }
     }
   }
@@ -93,40 +102,5 @@ public final class Reductions {
               + source.get(JAVA_DOUBLE_UNALIGNED, sourceOffset + at);
       target.set(JAVA_DOUBLE_UNALIGNED, offset + at, sum);
     }
-  }
-
-  private static void locate(
-      Op op, Element pair, MemorySegment target, long at, MemorySegment source, long from) {
-    Element value =
-        switch (pair) {
-          case SHORT_INT -> Element.SHORT;
-          case INT_INT -> Element.INT;
-          case FLOAT_INT -> Element.FLOAT;
-          case LONG_INT -> Element.LONG;
-          default -> Element.DOUBLE;
-        };
-    long offered = Scalars.load(value, source, from);
-    int order = compare(value, offered, Scalars.load(value, target, at));
-    int indexOffset = pair.bytes() / 2;
-    int index = source.get(JAVA_INT_UNALIGNED, from + indexOffset);
-    boolean wins =
-        order == 0
-            ? index < target.get(JAVA_INT_UNALIGNED, at + indexOffset)
-            : (order < 0) == (op == Op.MINLOC);
-    if (wins) {
-      Scalars.store(value, target, at, offered);
-      target.set(JAVA_INT_UNALIGNED, at + indexOffset, index);
-    }
-  }
-
-  /** Adding zero makes -0.0 equal to 0.0, as it is to MPI. NaN is the greatest value. */
-  private static int compare(Element value, long a, long b) {
-    return switch (value) {
-      case FLOAT ->
-          Float.compare(Float.intBitsToFloat((int) a) + 0f, Float.intBitsToFloat((int) b) + 0f);
-      case DOUBLE ->
-          Double.compare(Double.longBitsToDouble(a) + 0d, Double.longBitsToDouble(b) + 0d);
-      default -> Long.compare(a, b);
-    };
   }
 }

@@ -13,6 +13,11 @@ import java.lang.foreign.MemorySegment;
 public final class Scalars {
   private Scalars() {}
 
+  /** Whether this class handles the element: a Java primitive, or an unsigned twin of one. */
+  public static boolean holds(Element element) {
+    return element.compareTo(Element.DOUBLE) <= 0;
+  }
+
   /** Whether the element is one that CPUs and NICs can update atomically. */
   public static boolean isAtomicWord(Element element, long address) {
     return (element == Element.LONG || element == Element.UNSIGNED_LONG) && (address & 7) == 0;
@@ -56,7 +61,7 @@ public final class Scalars {
     return old;
   }
 
-  /** The element must support the operation, and not be a pair unless it is replaced. */
+  /** The element must support the operation. */
   public static long combine(Op op, Element element, long old, long operand) {
     if (op == Op.REPLACE || op == Op.NO_OP) {
       return op == Op.REPLACE ? operand : old;

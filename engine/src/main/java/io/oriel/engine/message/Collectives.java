@@ -1,10 +1,9 @@
 package io.oriel.engine.message;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import io.oriel.Buffer;
 import io.oriel.Element;
 import io.oriel.ErrorClass;
+import io.oriel.Group;
 import io.oriel.Messaging;
 import io.oriel.Op;
 import io.oriel.OrielException;
@@ -13,11 +12,8 @@ import io.oriel.engine.memory.Reductions;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.Agreement;
 import io.oriel.engine.wire.JobState;
-import io.oriel.engine.wire.Note;
 import io.oriel.spi.Call;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -136,20 +132,36 @@ public final class Collectives {
   /** As the user's, for the engine's own notes of any length. */
   private List<byte[]> allGather(Call call, byte[] own) {
     Step step = endpoint.begin(call, Step.NO_ROOT);
-    List<byte[]> held = new ArrayList<>(List.of(own));
-    for (int have = 1; have < size; have *= 2) {
-      Note.Writer out = new Note.Writer();
-      held.subList(0, Math.min(have, size - have)).forEach(out::bytes);
-      Reception receive = new Reception(ahead(have), Messaging.ANY_TAG, null, true);
-      endpoint.exchange(ahead(-have), step.tag(), MemorySegment.ofArray(out.toBytes()), receive);
-      check(step, receive, receive.status().bytes());
-      Note.Reader in = new Note.Reader(receive.landing().toArray(JAVA_BYTE));
-      while (in.hasMore()) {
-        held.add(in.bytes());
-      }
-    }
-    Collections.rotate(held, rank);
-    return held;
+    return NoteGathering.allGather(
+        rank,
+        size,
+        own,
+        (destination, notes, source) -> {
+          Reception receive = new Reception(source, Messaging.ANY_TAG, null, true);
+          endpoint.exchange(destination, step.tag(), notes, receive);
+          check(step, receive, receive.status().bytes());
+          return receive.landing();
+        });
+  }
+
+  /**
+   * Among some of the ranks, this one included, in their group's order. It is no step in the
+   * sequence of collectives, which the other ranks go on with meanwhile.
+   */
+  public Agreement agreementAmong(Group members, int tag) {
+    Group all = endpoint.group();
+    int place = members.rankOfWorldRank(all.worldRank(rank));
+    return own ->
+        NoteGathering.allGather(
+            place,
+            members.size(),
+            own,
+            (destination, notes, source) ->
+                endpoint.exchangeAside(
+                    all.rankOfWorldRank(members.worldRank(destination)),
+                    tag,
+                    notes,
+                    all.rankOfWorldRank(members.worldRank(source))));
   }
 
   public void allToAll(MemorySegment input, MemorySegment result) {

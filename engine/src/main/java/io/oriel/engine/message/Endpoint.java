@@ -92,7 +92,7 @@ public final class Endpoint {
   void send(int destination, int tag, MemorySegment data) {
     progress.enter();
     try {
-      await(start(destination, tag, data, true), "a receive", destination);
+      await(start(destination, rank, tag, data, true), "a receive", destination);
     } finally {
       progress.exit();
     }
@@ -101,7 +101,7 @@ public final class Endpoint {
   Operation isend(int destination, int tag, MemorySegment data) {
     progress.enter();
     try {
-      return start(destination, tag, data, false);
+      return start(destination, rank, tag, data, false);
     } finally {
       progress.exit();
     }
@@ -124,11 +124,29 @@ public final class Endpoint {
     progress.enter();
     try {
       post(receive, null);
-      await(start(destination, tag, data, true), "a receive", destination);
+      await(start(destination, rank, tag, data, true), "a receive", destination);
       await(receive, "a message", receive.source);
     } finally {
       progress.exit();
     }
+  }
+
+  /**
+   * Trades notes outside the sequence of collectives. Their senders count from {@link #size}, so no
+   * collective's receive, which always names a rank, can match them.
+   */
+  MemorySegment exchangeAside(int destination, int tag, MemorySegment data, int source) {
+    Reception receive = new Reception(size() + source, tag, null, true);
+    progress.enter();
+    try {
+      post(receive, null);
+      awaitAside(start(destination, size() + rank, tag, data, true), destination);
+      awaitAside(receive, source);
+    } finally {
+      progress.exit();
+    }
+    receive.collect();
+    return receive.landing();
   }
 
   @Nullable Arrival probe(int source, int tag, boolean wait, boolean take) {
@@ -150,10 +168,11 @@ public final class Endpoint {
     }
   }
 
-  private Operation start(int destination, int tag, MemorySegment data, boolean blocking) {
+  private Operation start(
+      int destination, int sender, int tag, MemorySegment data, boolean blocking) {
     int peer = group.worldRank(destination);
     int mailbox = Messenger.mailboxId(contexts[destination], collective);
-    return messenger.send(routes.to(peer).channel(peer), mailbox, rank, tag, data, blocking);
+    return messenger.send(routes.to(peer).channel(peer), mailbox, sender, tag, data, blocking);
   }
 
   private void post(Reception receive, @Nullable Arrival probed) {
@@ -175,6 +194,12 @@ public final class Endpoint {
     if (!operation.isDone()) {
       waitFor(what, peer).until(operation::isDone);
     }
+  }
+
+  private void awaitAside(Operation operation, int peer) {
+    progress
+        .waitFor(lanes, Call.CREATE_GROUP.methodName(), "", group.worldRank(peer))
+        .until(operation::isDone);
   }
 
   private Wait waitFor(String what, int peer) {

@@ -245,7 +245,7 @@ public abstract class PointToPoint implements Messaging {
     }
   }
 
-  private static void checkTag(int tag) {
+  protected static void checkTag(int tag) {
     if (tag < 0) {
       throw new OrielException(ErrorClass.TAG, "the tag is " + tag + ", below 0");
     }

@@ -178,7 +178,7 @@ public final class Agent {
 
   private void compareAndSwap(Origin origin, Frame frame) {
     Element element = Requests.element(frame);
-    frame.require(frame.length() == 2 * Long.BYTES && !element.isPair(), "wrong operands");
+    frame.require(frame.length() == 2 * Long.BYTES && Scalars.holds(element), "wrong operands");
     Extent extent = locateForReply(origin, frame, element.bytes());
     if (extent != null) {
       long at = frame.offset() - extent.base;

@@ -81,7 +81,7 @@ public final class MappedComponent extends TicketLocking {
       @Nullable MemorySegment result,
       long resultOffset,
       long bytes) {
-    if (bytes != element.bytes() || element.isPair()) {
+    if (bytes != element.bytes() || !Scalars.holds(element)) {
       accumulateMany(
           target, offset, op, element, source, sourceOffset, result, resultOffset, bytes);
       return;

@@ -98,7 +98,7 @@ abstract class ObservedAccess extends ScalarAccess {
       long bytes) {
     long started = calls.enter(Call.ACCUMULATE);
     try {
-      transfers.accumulate(target, offset, op, type, source, sourceOffset, bytes, null, false);
+      transfers.accumulate(target, offset, op, type, source, sourceOffset, null, 0, bytes, false);
     } catch (OrielException e) {
       throw calls.failed(Call.ACCUMULATE, e);
     }
@@ -120,11 +120,32 @@ abstract class ObservedAccess extends ScalarAccess {
       int target, long offset, Op op, Datatype type, MemorySegment source, MemorySegment result) {
     long started = calls.enter(Call.GET_ACCUMULATE);
     try {
-      fetchPacked(target, offset, op, type, source, result, false);
+      transfers.getAccumulate(target, offset, op, type, source, result, false);
     } catch (OrielException e) {
       throw calls.failed(Call.GET_ACCUMULATE, e);
     }
     calls.leave(Call.GET_ACCUMULATE, target, result.byteSize(), started);
+  }
+
+  @Override
+  public final void getAccumulate(
+      int target,
+      long offset,
+      Op op,
+      Datatype type,
+      MemorySegment source,
+      long sourceOffset,
+      MemorySegment result,
+      long resultOffset,
+      long bytes) {
+    long started = calls.enter(Call.GET_ACCUMULATE);
+    try {
+      transfers.accumulate(
+          target, offset, op, type, source, sourceOffset, result, resultOffset, bytes, false);
+    } catch (OrielException e) {
+      throw calls.failed(Call.GET_ACCUMULATE, e);
+    }
+    calls.leave(Call.GET_ACCUMULATE, target, bytes, started);
   }
 
   @Override
@@ -203,7 +224,7 @@ abstract class ObservedAccess extends ScalarAccess {
         Call.RACCUMULATE,
         target,
         bytes,
-        () -> transfers.accumulate(target, offset, op, type, source, 0, bytes, null, true));
+        () -> transfers.accumulate(target, offset, op, type, source, 0, null, 0, bytes, true));
   }
 
   @Override
@@ -223,7 +244,7 @@ abstract class ObservedAccess extends ScalarAccess {
         Call.RGET_ACCUMULATE,
         target,
         result.byteSize(),
-        () -> fetchPacked(target, offset, op, type, source, result, true));
+        () -> transfers.getAccumulate(target, offset, op, type, source, result, true));
   }
 
   @Override
@@ -234,18 +255,6 @@ abstract class ObservedAccess extends ScalarAccess {
         target,
         result.bytes(),
         () -> transfers.accumulate(target, offset, op, count, type, source, result, true));
-  }
-
-  private void fetchPacked(
-      int target,
-      long offset,
-      Op op,
-      Datatype type,
-      MemorySegment source,
-      MemorySegment result,
-      boolean lockedOnly) {
-    long bytes = op == Op.NO_OP ? result.byteSize() : source.byteSize();
-    transfers.accumulate(target, offset, op, type, source, 0, bytes, result, lockedOnly);
   }
 
   /** An operation without a result is complete locally as soon as it is issued. */

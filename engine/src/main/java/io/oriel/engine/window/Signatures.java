@@ -52,8 +52,11 @@ final class Signatures {
     }
   }
 
-  static void checkDisjoint(MemorySegment source, MemorySegment result) {
-    if (result.byteSize() > 0 && source.asOverlappingSlice(result).isPresent()) {
+  /** Of two parts that lie within their segments. A heap address counts from its own array. */
+  static void checkDisjoint(
+      MemorySegment source, long from, MemorySegment result, long to, long bytes) {
+    long distance = Math.abs((source.address() + from) - (result.address() + to));
+    if (distance < bytes && source.asOverlappingSlice(result).isPresent()) {
       throw new OrielException(ErrorClass.BUFFER, "the source and the result overlap");
     }
   }

@@ -67,7 +67,7 @@ final class Transfers {
     }
   }
 
-  /** The local sides are packed. The result, if there is one, is used whole. */
+  /** The local sides are packed. */
   void accumulate(
       int target,
       long offset,
@@ -75,16 +75,19 @@ final class Transfers {
       Datatype type,
       MemorySegment source,
       long from,
-      long bytes,
       @Nullable MemorySegment result,
+      long to,
+      long bytes,
       boolean lockedOnly) {
     checkTarget(target);
     Element element = checkAccumulate(op, type, source, result);
     if (op != Op.NO_OP) {
       Segments.checkPart(source, from, bytes);
-      if (result != null) {
-        Signatures.checkSameBytes(bytes, "result", result.byteSize());
-        Signatures.checkDisjoint(source, result);
+    }
+    if (result != null) {
+      Segments.checkPart(result, to, bytes);
+      if (op != Op.NO_OP) {
+        Signatures.checkDisjoint(source, from, result, to, bytes);
       }
     }
     long count = Signatures.copies(bytes, type);
@@ -99,17 +102,35 @@ final class Transfers {
         return;
       }
       if (type.map().isDense()) {
-        accumulatePiece(target, at, op, element, source, from, result, 0, bytes);
+        accumulatePiece(target, at, op, element, source, from, result, to, bytes);
       } else {
         Buffer packedSource =
             op == Op.NO_OP ? null : new Buffer(source, from, bytes, Datatype.BYTE);
-        Buffer packedResult = result == null ? null : Buffer.of(result);
+        Buffer packedResult = result == null ? null : new Buffer(result, to, bytes, Datatype.BYTE);
         accumulatePieces(target, at, op, element, count, type, packedSource, packedResult);
       }
       reclaim(target, result);
     } finally {
       gate.exitTransfer();
     }
+  }
+
+  /** The local sides are packed, and used whole. */
+  void getAccumulate(
+      int target,
+      long offset,
+      Op op,
+      Datatype type,
+      MemorySegment source,
+      MemorySegment result,
+      boolean lockedOnly) {
+    if (op != Op.NO_OP && source.byteSize() != result.byteSize()) {
+      // These errors come first, as in every other form.
+      checkTarget(target);
+      checkAccumulate(op, type, source, result);
+      Signatures.checkSameBytes(source.byteSize(), "result", result.byteSize());
+    }
+    accumulate(target, offset, op, type, source, 0, result, 0, result.byteSize(), lockedOnly);
   }
 
   void put(int target, long offset, long count, Datatype type, Buffer source, boolean lockedOnly) {
@@ -163,7 +184,8 @@ final class Transfers {
     if (result != null) {
       Signatures.checkMatch(count, type, "result", result, true);
       if (op != Op.NO_OP && Packing.isPacked(source) && Packing.isPacked(result)) {
-        Signatures.checkDisjoint(Packing.view(source), Packing.view(result));
+        Signatures.checkDisjoint(
+            source.memory(), source.offset(), result.memory(), result.offset(), result.bytes());
       }
     }
     long at = bounds.locate(target, offset, count, type);
