@@ -97,6 +97,22 @@ class AccumulateTest {
   }
 
   @Contract
+  void wideElementsSurviveFrameAndStripeBoundaries(Fabric fabric) {
+    List<Cell> cells = new ArrayList<>();
+    cells.add(cell(Element.LONG_DOUBLE, Op.SUM, 5, 2100));
+    cells.add(cell(Element.FLOAT_COMPLEX, Op.SUM, end(cells) + 4, 4200));
+    cells.add(cell(Element.DOUBLE_COMPLEX, Op.PROD, end(cells) + 8, 2100));
+    cells.add(cell(Element.LONG_DOUBLE_COMPLEX, Op.PROD, end(cells) + 3, 2100));
+    cells.add(cell(Element.LONG_DOUBLE_INT, Op.MINLOC, end(cells) + 9, 2100));
+    check(fabric, cells, AccumulateTest::fetchAll);
+  }
+
+  @Contract
+  void singleElementsMatchTheModel(Fabric fabric) {
+    check(fabric, cells(List.of(Element.values()), 1, 1), AccumulateTest::fetchAll);
+  }
+
+  @Contract
   void fetchAndOpMatchesTheModel(Fabric fabric) {
     check(
         fabric,

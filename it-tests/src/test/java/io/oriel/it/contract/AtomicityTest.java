@@ -106,6 +106,63 @@ class AtomicityTest {
   }
 
   @Contract
+  void signedAtomicsExcludeUnsignedAccumulates(Fabric fabric) {
+    int rounds = ROUNDS / 3;
+    fabric.onWindow(
+        3,
+        16,
+        (world, window) -> {
+          try (Epoch _ = window.lock(0, SHARED)) {
+            for (int i = 0; i < rounds; i++) {
+              window.accumulate(0, 0, Op.SUM, Datatype.UNSIGNED_LONG, longs(1));
+              window.accumulate(0, 8, Op.SUM, Datatype.UNSIGNED_INT, ints(1));
+              long wide = window.fetchAndOp(0, 0, Op.SUM, 1L);
+              for (long old; (old = window.compareAndSwap(0, 0, wide, wide + 1)) != wide; ) {
+                wide = old;
+              }
+              int narrow = window.fetchAndOp(0, 8, Op.SUM, 1);
+              for (int old; (old = window.compareAndSwap(0, 8, narrow, narrow + 1)) != narrow; ) {
+                narrow = old;
+              }
+            }
+          }
+          settle(world, window);
+          if (world.rank() == 0) {
+            assertThat(longAt(window, 0)).isEqualTo(9L * rounds);
+            assertThat(window.local().get(JAVA_INT, 8)).isEqualTo(9 * rounds);
+          }
+        });
+  }
+
+  @Contract
+  void aWideElementAcrossTwoStripesIsUpdatedWhole(Fabric fabric) {
+    long at = (16 << 10) - 16;
+    Datatype type = Datatype.LONG_DOUBLE_COMPLEX;
+    Set<Double> seen = ConcurrentHashMap.newKeySet();
+    fabric.onWindow(
+        3,
+        32 << 10,
+        (world, window) -> {
+          // Rank 0 reaches the element as the second of two.
+          long before = world.rank() == 0 ? 32 : 0;
+          MemorySegment ones = zeros(before + 32);
+          MemorySegment old = zeros(before + 32);
+          OpModel.setReal(ones.asSlice(before, 16), 1);
+          OpModel.setReal(ones.asSlice(before + 16), 1);
+          try (Epoch _ = window.lockAll()) {
+            for (int i = 0; i < ROUNDS; i++) {
+              window.getAccumulate(0, at - before, Op.SUM, type, ones, old);
+              window.flushLocal(0);
+              double real = OpModel.real(old.asSlice(before, 16));
+              assertThat(OpModel.real(old.asSlice(before + 16))).isEqualTo(real);
+              seen.add(real);
+            }
+          }
+        });
+    assertThat(seen).hasSize(3 * ROUNDS);
+  }
+
+  @Contract
   void aReplacedElementIsNeverReadTorn(Fabric fabric) {
     fabric.onWindow(
         3,

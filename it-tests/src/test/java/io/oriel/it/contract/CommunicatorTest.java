@@ -2,6 +2,7 @@ package io.oriel.it.contract;
 
 import static io.oriel.Messaging.ANY_SOURCE;
 import static io.oriel.Messaging.ANY_TAG;
+import static io.oriel.it.contract.Checks.inThreads;
 import static io.oriel.it.contract.Checks.next;
 import static io.oriel.it.contract.Checks.previous;
 import static io.oriel.it.contract.Checks.refused;
@@ -18,6 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.oriel.Communicator;
 import io.oriel.ErrorClass;
 import io.oriel.Group;
+import io.oriel.Op;
 import io.oriel.Request;
 import io.oriel.Status;
 import io.oriel.Window;
@@ -25,6 +27,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 
 /** Making and freeing communicators. */
 class CommunicatorTest {
@@ -74,6 +77,74 @@ class CommunicatorTest {
           int[] side = me < 2 ? new int[] {1, 0} : new int[] {2, 4, 3};
           spans(world, reversed.create(world.group().include(side)).orElseThrow(), side);
           assertThat(world.create(Group.EMPTY)).isEmpty();
+        });
+  }
+
+  @Contract
+  void createGroupNeedsOnlyItsMembers(Fabric fabric) {
+    CountDownLatch made = new CountDownLatch(3);
+    fabric.run(
+        5,
+        world -> {
+          Communicator reversed = world.split(0, -world.rank());
+          MemorySegment value = longs(world.rank());
+          Request any = reversed.irecv(ANY_SOURCE, ANY_TAG, value);
+          if (world.rank() == 0) {
+            made.await();
+          } else if (world.rank() != 2) {
+            spans(world, reversed.createGroup(world.group().include(3, 1, 4), 0), 3, 1, 4);
+            if (world.rank() != 4) {
+              spans(world, reversed.createGroup(world.group().include(1, 3), 0), 1, 3);
+            }
+            Communicator self = world.createGroup(world.group().include(world.rank()), 0);
+            spans(world, self, world.rank());
+            fabric.allocate(self, 8).free();
+            self.free();
+            made.countDown();
+          }
+          // Rank 2 is in this collective while the members make theirs.
+          assertThat(reversed.allReduce(Op.SUM, 1L)).isEqualTo(5);
+          reversed.send(next(reversed), 0, longs(7));
+          any.await();
+          assertThat(longsOf(value)).containsExactly(7);
+        });
+  }
+
+  @Contract
+  void tagsTellApartThreadsThatCreateGroupsAtOnce(Fabric fabric) {
+    fabric.run(
+        3,
+        world ->
+            inThreads(
+                4,
+                thread -> {
+                  Communicator made = world.createGroup(world.group(), Integer.MAX_VALUE - thread);
+                  assertThat(made.allReduce(Op.SUM, 1L << (8 * thread)))
+                      .isEqualTo(3L << (8 * thread));
+                }));
+  }
+
+  @Contract
+  void createGroupRefusesWrongArguments(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Group all = world.group();
+          refused(
+              ErrorClass.GROUP,
+              () -> world.createGroup(all.include(next(world)), 0),
+              "createGroup");
+          refused(ErrorClass.GROUP, () -> world.createGroup(Group.EMPTY, 0));
+          refused(ErrorClass.TAG, () -> world.createGroup(all, -1), -1);
+          refused(
+              ErrorClass.NOT_SAME,
+              () -> world.createGroup(all.include(world.rank(), next(world)), 3),
+              3);
+          Communicator self = world.createGroup(all.include(world.rank()), 0);
+          refused(ErrorClass.GROUP, () -> self.createGroup(all, 0), next(world));
+          self.free();
+          refused(ErrorClass.COMM, () -> self.createGroup(self.group(), 0));
+          spans(world, world.createGroup(all, 3), 0, 1);
         });
   }
 

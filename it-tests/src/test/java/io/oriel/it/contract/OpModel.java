@@ -13,6 +13,7 @@ import io.oriel.Element;
 import io.oriel.Op;
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
+import java.util.function.DoubleUnaryOperator;
 
 /** MPI's predefined operations, one element at a time, sharing no code with the engine. */
 public final class OpModel {
@@ -34,7 +35,9 @@ public final class OpModel {
     String ops =
         switch (element) {
           case BOOLEAN -> "LAND LOR LXOR";
-          case FLOAT, DOUBLE -> "SUM PROD MIN MAX";
+          case FLOAT, DOUBLE, LONG_DOUBLE -> "SUM PROD MIN MAX";
+          case FLOAT_COMPLEX, DOUBLE_COMPLEX, LONG_DOUBLE_COMPLEX -> "SUM PROD";
+          case LONG_DOUBLE_INT, FLOAT_FLOAT, DOUBLE_DOUBLE -> "MINLOC MAXLOC";
           case SHORT_INT, INT_INT, FLOAT_INT, LONG_INT, DOUBLE_INT -> "MINLOC MAXLOC";
           default -> "SUM PROD MIN MAX LAND LOR LXOR BAND BOR BXOR";
         };
@@ -52,11 +55,20 @@ public final class OpModel {
         case FLOAT, DOUBLE ->
             setReal(one, edge ? REALS[random.nextInt(REALS.length)] : random.nextDouble(-9, 9));
         case SHORT_INT, INT_INT, LONG_INT -> setInteger(value(element, one), random.nextInt(-2, 3));
-        case FLOAT_INT, DOUBLE_INT -> setReal(value(element, one), random.nextInt(-2, 3) / 2.0);
+        case LONG_DOUBLE -> setReal(one, shortReal(random));
+        case FLOAT_COMPLEX, DOUBLE_COMPLEX, LONG_DOUBLE_COMPLEX -> {
+          boolean exact = element == Element.LONG_DOUBLE_COMPLEX;
+          setReal(half(one, 0), exact ? shortReal(random) : random.nextDouble(-9, 9));
+          setReal(half(one, 1), exact ? shortReal(random) : random.nextDouble(-9, 9));
+        }
+        case FLOAT_INT, DOUBLE_INT, LONG_DOUBLE_INT, FLOAT_FLOAT, DOUBLE_DOUBLE ->
+            setReal(value(element, one), random.nextInt(-2, 3) / 2.0);
         default ->
             setInteger(one, edge ? INTEGERS[random.nextInt(INTEGERS.length)] : random.nextLong());
       }
-      if (element.isPair()) {
+      if (hasRealIndex(element)) {
+        setReal(half(one, 1), random.nextInt(-30, 100) / 2.0);
+      } else if (element.isPair()) {
         setInteger(index(one), random.nextInt(-3, 100));
       }
     }
@@ -73,7 +85,11 @@ public final class OpModel {
         case REPLACE -> a.copyFrom(b);
         case MINLOC, MAXLOC -> locate(element, op, a, b);
         default -> {
-          if (element == Element.FLOAT || element == Element.DOUBLE) {
+          if (element.name().endsWith("COMPLEX")) {
+            combineComplex(op, a, b);
+          } else if (element == Element.FLOAT
+              || element == Element.DOUBLE
+              || element == Element.LONG_DOUBLE) {
             // A double holds a float sum or product exactly enough to round it only once.
             setReal(a, combine(op, real(a), real(b)));
           } else {
@@ -88,12 +104,43 @@ public final class OpModel {
   private static void locate(Element element, Op op, MemorySegment a, MemorySegment b) {
     MemorySegment x = value(element, a);
     MemorySegment y = value(element, b);
-    boolean isReal = element == Element.FLOAT_INT || element == Element.DOUBLE_INT;
+    boolean isReal = element.name().contains("FLOAT") || element.name().contains("DOUBLE");
     int order = isReal ? Double.compare(real(y), real(x)) : Long.compare(integer(y), integer(x));
     boolean better = op == Op.MINLOC ? order < 0 : order > 0;
-    if (better || (order == 0 && integer(index(b)) < integer(index(a)))) {
+    boolean earlier =
+        hasRealIndex(element)
+            ? real(half(b, 1)) < real(half(a, 1))
+            : integer(index(b)) < integer(index(a));
+    if (better || (order == 0 && earlier)) {
       a.copyFrom(b);
     }
+  }
+
+  private static void combineComplex(Op op, MemorySegment x, MemorySegment y) {
+    double a = real(half(x, 0));
+    double b = real(half(x, 1));
+    double c = real(half(y, 0));
+    double d = real(half(y, 1));
+    DoubleUnaryOperator round = value -> x.byteSize() == 2 * Float.BYTES ? (float) value : value;
+    setReal(
+        half(x, 0), op == Op.SUM ? a + c : round.applyAsDouble(a * c) - round.applyAsDouble(b * d));
+    setReal(
+        half(x, 1), op == Op.SUM ? b + d : round.applyAsDouble(a * d) + round.applyAsDouble(b * c));
+  }
+
+  /** Sums and products of these are exact in a double, so it can stand for a long double. */
+  private static double shortReal(SplittableRandom random) {
+    return random.nextInt(8) == 0
+        ? REALS[random.nextInt(2)]
+        : random.nextInt(-1 << 20, 1 << 20) / 64.0;
+  }
+
+  private static boolean hasRealIndex(Element element) {
+    return element == Element.FLOAT_FLOAT || element == Element.DOUBLE_DOUBLE;
+  }
+
+  private static MemorySegment half(MemorySegment both, int which) {
+    return both.asSlice(which * both.byteSize() / 2, both.byteSize() / 2);
   }
 
   private static double combine(Op op, double a, double b) {
@@ -150,14 +197,19 @@ public final class OpModel {
     }
   }
 
-  private static double real(MemorySegment one) {
+  static double real(MemorySegment one) {
+    if (one.byteSize() > Double.BYTES) {
+      return LongDouble.get(one);
+    }
     return one.byteSize() == Float.BYTES
         ? one.get(JAVA_FLOAT_UNALIGNED, 0)
         : one.get(JAVA_DOUBLE_UNALIGNED, 0);
   }
 
-  private static void setReal(MemorySegment one, double value) {
-    if (one.byteSize() == Float.BYTES) {
+  static void setReal(MemorySegment one, double value) {
+    if (one.byteSize() > Double.BYTES) {
+      LongDouble.set(one, value);
+    } else if (one.byteSize() == Float.BYTES) {
       one.set(JAVA_FLOAT_UNALIGNED, 0, (float) value);
     } else {
       one.set(JAVA_DOUBLE_UNALIGNED, 0, value);

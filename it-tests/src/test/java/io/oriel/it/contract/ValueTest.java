@@ -16,6 +16,7 @@ import io.oriel.Status;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Groups and datatypes, which need no job. */
@@ -74,5 +75,24 @@ class ValueTest {
         .isEqualTo(20);
     assertThat(Datatype.struct(new Datatype.Field(0, 1, Datatype.LONG_INT), last).extent())
         .isEqualTo(24);
+  }
+
+  @Test
+  void aStructAlignsComplexNumbersAndLongDoublesAsCDoes() {
+    Map.of(
+            Datatype.LONG_DOUBLE, 32L,
+            Datatype.FLOAT_COMPLEX, 12L,
+            Datatype.DOUBLE_COMPLEX, 24L,
+            Datatype.LONG_DOUBLE_COMPLEX, 48L,
+            Datatype.LONG_DOUBLE_INT, 48L,
+            Datatype.FLOAT_FLOAT, 12L,
+            Datatype.DOUBLE_DOUBLE, 24L)
+        .forEach(
+            (type, extent) -> {
+              Datatype.Field last = new Datatype.Field(type.size(), 1, Datatype.BYTE);
+              assertThat(Datatype.struct(new Datatype.Field(0, 1, type), last).extent())
+                  .as("%s", type)
+                  .isEqualTo(extent);
+            });
   }
 }
