@@ -17,6 +17,7 @@
     <module>transport-tcp</module>
     <module>monitoring</module>
     <module>bundle</module>
+    <module>bindings</module>
     <module>launcher</module>
     <module>benchmarks</module>
     <module>distribution</module>
@@ -110,6 +111,11 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
         </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -183,7 +189,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.oriel -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.oriel -XepOpt:NullAway:JSpecifyMode=true -XepExcludedPaths:.*/target/generated/.*</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

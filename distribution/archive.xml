@@ -19,10 +19,21 @@
       <includes>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
-        <include>bin/jdk.sh</include>
+        <include>bin/*.sh</include>
         <include>deploy/**</include>
         <include>docs/**</include>
         <include>examples/**</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <!-- Empty if the build found no C compiler. -->
+    <fileSet>
+      <directory>${project.basedir}/../bindings/target/native</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>include/*</include>
+        <include>lib/*</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

@@ -46,7 +46,10 @@ final class Failures {
         rank, new Failure(rank, thrown.time(), thrown.kind(), 1, verb + thrown.text()));
   }
 
+  /** A rank that has reported keeps its text, and gives the job its status, as in MPI_Abort. */
   void exited(int rank, Instant time, int status) {
+    byRank.computeIfPresent(
+        rank, (_, known) -> new Failure(rank, known.time, known.kind, status, known.text));
     String signal = SIGNALS.get(status - SIGNAL_BASE);
     ended(
         rank,
@@ -56,7 +59,11 @@ final class Failures {
   }
 
   void leftWithoutFinishing(int rank, Instant time) {
-    ended(rank, time, 1, "exited without finishing the job; return from Job.run, or call finish");
+    ended(
+        rank,
+        time,
+        1,
+        "exited without finishing the job; return from Job.run, or call finish or MPI_Finalize");
   }
 
   void leftWithoutJoining(int rank, Instant time, int waitingRank) {

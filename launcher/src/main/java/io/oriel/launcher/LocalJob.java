@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.oriel.launcher.rank.JobDirectory;
 import io.oriel.launcher.rank.RankFiles;
-import io.oriel.launcher.rank.RankMain;
+import io.oriel.launcher.rank.Supervisor;
 import io.oriel.spi.Setting;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -74,7 +74,7 @@ final class LocalJob implements AutoCloseable {
   }
 
   /** Returns the job's exit status. */
-  int run(Program program) throws IOException, InterruptedException {
+  int run(Launchable program) throws IOException, InterruptedException {
     ProcessBuilder builder = builder(program);
     for (int rank = 0; rank < size && !signalled; rank++) {
       start(builder, rank);
@@ -95,15 +95,10 @@ final class LocalJob implements AutoCloseable {
     closed.countDown();
   }
 
-  private ProcessBuilder builder(Program program) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(jvmOptions);
-    command.addAll(List.of("-cp", program.joinedClassPath(), RankMain.class.getName()));
-    command.add(Long.toString(ProcessHandle.current().pid()));
-    command.addAll(List.of(directory.path().toString(), program.mainClass()));
-    command.addAll(program.arguments());
-    ProcessBuilder builder = new ProcessBuilder(command);
+  private ProcessBuilder builder(Launchable program) throws IOException {
+    ProcessBuilder builder = new ProcessBuilder();
+    program.prepare(
+        builder, Stream.concat(jvmOptions.stream(), Supervisor.jvmOptions(directory)).toList());
     Map<String, String> environment = builder.environment();
     settings.forEach((setting, value) -> environment.put(setting.variable(), value));
     environment.put(Setting.SIZE.variable(), Integer.toString(size));

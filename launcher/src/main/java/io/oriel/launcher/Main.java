@@ -13,8 +13,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Parses the command line and runs a subcommand. */
 @Command(
     name = "oriel",
-    description = "Runs Java programs that use MPI-style one-sided communication.",
-    footer = "%nAfter installing Oriel or a JDK, 'oriel rehearse' makes later jobs start sooner.",
+    description = "Runs Java, C and Fortran programs that use MPI-style one-sided communication.",
+    footer = {
+      "%n'oriel cc' and 'oriel fc' compile and link C and Fortran, as mpicc does.",
+      "After installing Oriel or a JDK, 'oriel rehearse' makes later jobs start sooner."
+    },
     mixinStandardHelpOptions = true,
     versionProvider = Main.class,
     scope = ScopeType.INHERIT,

@@ -27,11 +27,22 @@ final class ProgramArguments {
   @Parameters(
       index = "0",
       paramLabel = "PROGRAM",
-      description = "A .java file, a jar, or with -cp the name of a class.")
+      description = "A .java file, a jar, an executable, or with -cp the name of a class.")
   private String program = "";
 
   @Parameters(index = "1..*", paramLabel = "ARG", description = "Passed on to the program.")
   private List<String> arguments = new ArrayList<>();
+
+  boolean isExecutable() {
+    return userClassPath == null
+        && !program.endsWith(".java")
+        && !program.endsWith(".jar")
+        && Executable.exists(program);
+  }
+
+  Executable executable() {
+    return new Executable(program, arguments);
+  }
 
   /** Compiles a source file into the given directory. */
   Program resolve(Path classes) throws IOException {
@@ -51,7 +62,7 @@ final class ProgramArguments {
       classPath.add(programEntry, program);
     } else if (userClassPath == null) {
       throw new LaunchException(
-          "cannot run \"%s\": give a .java file, a .jar file, or -cp PATH CLASS"
+          "cannot run \"%s\": give a .java file, a .jar file, an executable such as ./a.out, or -cp PATH CLASS"
               .formatted(program));
     }
     return new Program(classPath, mainClass, arguments);

@@ -28,7 +28,8 @@ final class RunCommand implements Callable<Integer> {
       throw new LaunchException("-n is " + ranks + ", but must be from 1 to " + MAX_RANKS);
     }
     try (LocalJob job = new LocalJob(ranks, options)) {
-      return job.run(program.resolve(job.classes()));
+      return job.run(
+          program.isExecutable() ? program.executable() : program.resolve(job.classes()));
     }
   }
 }

@@ -62,6 +62,11 @@ class LayeringTest {
   }
 
   @Test
+  void theBindingsKnowOnlyTheApi() {
+    mayUse("io.oriel.bindings..", API);
+  }
+
+  @Test
   void noTransportKnowsAnotherOrTheEngine() {
     slices().matching("io.oriel.transport.(*)..").should().notDependOnEachOther().check(PRODUCT);
     noClasses()

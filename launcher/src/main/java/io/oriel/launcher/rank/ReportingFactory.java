@@ -5,17 +5,16 @@ import io.oriel.Job;
 import io.oriel.JobOptions;
 import io.oriel.OrielException;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stands ahead of the engine's factory on the class path, to tell the launcher when this rank
  * joins, finishes and aborts. No call on a communicator or window passes through it.
  */
 public final class ReportingFactory implements Job.Factory {
-  private static volatile @Nullable RankFiles launcher;
 
   private final Job.Factory engine =
       ServiceLoader.load(Job.Factory.class, Job.class.getClassLoader()).stream()
@@ -23,10 +22,6 @@ public final class ReportingFactory implements Job.Factory {
           .findFirst()
           .orElseThrow()
           .get();
-
-  static void reportTo(RankFiles files) {
-    launcher = files;
-  }
 
   static boolean isJoinError(Throwable thrown) {
     return thrown instanceof OrielException
@@ -36,8 +31,8 @@ public final class ReportingFactory implements Job.Factory {
 
   @Override
   public Job join(JobOptions options) {
-    RankFiles files = launcher;
-    return files == null ? engine.join(options) : join(options, files);
+    Optional<RankFiles> files = Supervisor.files();
+    return files.isEmpty() ? engine.join(options) : join(options, files.get());
   }
 
   @Override
