@@ -62,10 +62,10 @@ exec_native() {
   export LD_LIBRARY_PATH=$native/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export LIBMPI_ABI_JVM=${LIBMPI_ABI_JVM:-$(describe_jvm)}
   libraries=$(ldd "$(type -P -- "$1")" 2>/dev/null) || true
-  if [[ $libraries =~ libmpi_abi\.so[.0-9]*\ =\>\ (/[^$'\n']*)\ \( ]]; then
-    # An RPATH comes before LD_LIBRARY_PATH.
-    [[ ${BASH_REMATCH[1]} -ef $native/lib/libmpi_abi.so.1 ]] ||
-      export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$native/lib/libmpi_abi.so.1
+  if [[ $libraries =~ libmpi_abi\.so[.0-9]*\ =\>\ (/[^$'\n']*)\ \( ]] &&
+    [[ ! ${BASH_REMATCH[1]} -ef $native/lib/libmpi_abi.so.1 ]]; then
+    # The program's RPATH comes before LD_LIBRARY_PATH.
+    export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$native/lib/libmpi_abi.so.1
   elif [[ $libraries =~ libmpi(ch)?\.so[.0-9]* ]]; then
     die "$1 is linked with ${BASH_REMATCH[0]}, which is another MPI's own library; build it with oriel cc, oriel fc or mpicc_abi"
   fi

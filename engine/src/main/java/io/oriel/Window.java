@@ -49,8 +49,9 @@ public interface Window extends RemoteAccess, Synchronization, AutoCloseable {
 
   /**
    * In a dynamic window: exposes memory until {@link #detach} or {@link #free}. It must not overlap
-   * attached memory (RMA_ATTACH) or be confined (BUFFER). Only the target can check an access to a
-   * dynamic window, so RMA_RANGE comes from the call that completes it, which still does its work.
+   * attached memory (RMA_ATTACH) or be confined (BUFFER). An access may cross regions that adjoin,
+   * unless they lie in different shared arenas. Only the target can check an access to a dynamic
+   * window, so RMA_RANGE comes from the call that completes it, which still does its work.
    *
    * @return the offset by which peers name its first byte; for native memory, its address
    */

@@ -1,14 +1,22 @@
 package io.oriel.bindings;
 
+import static io.oriel.bindings.Abi.MPI_COMM_NULL;
 import static io.oriel.bindings.Abi.MPI_ERR_ERRHANDLER;
 import static io.oriel.bindings.Abi.MPI_MAX_OBJECT_NAME;
+import static io.oriel.bindings.Abi.MPI_WIN_NULL;
 
 /** The calls that windows and communicators have in common. */
 final class Subjects {
   private Subjects() {}
 
-  static void name(Subject subject, Text name, Cells length) {
-    length.set(name.fill(subject.name, MPI_MAX_OBJECT_NAME));
+  static void windowName(long handle, Text name, Cells length) {
+    String text = handle == MPI_WIN_NULL ? "MPI_WIN_NULL" : MpiWindow.HANDLES.get(handle).name;
+    length.set(name.fill(text, MPI_MAX_OBJECT_NAME));
+  }
+
+  static void commName(long handle, Text name, Cells length) {
+    String text = handle == MPI_COMM_NULL ? "MPI_COMM_NULL" : MpiComm.HANDLES.get(handle).name;
+    length.set(name.fill(text, MPI_MAX_OBJECT_NAME));
   }
 
   static void setName(Subject subject, Text name) {

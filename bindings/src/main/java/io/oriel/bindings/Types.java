@@ -1,5 +1,6 @@
 package io.oriel.bindings;
 
+import static io.oriel.bindings.Abi.MPI_DATATYPE_NULL;
 import static io.oriel.bindings.Abi.MPI_MAX_OBJECT_NAME;
 
 import io.oriel.TypeMap;
@@ -33,9 +34,10 @@ final class Types {
     extent.set(map.endByte() - map.firstByte());
   }
 
-  static void name(MpiType type, Text name, Cells length) {
-    type.datatype();
-    length.set(name.fill(type.name, MPI_MAX_OBJECT_NAME));
+  static void name(long handle, Text name, Cells length) {
+    String text =
+        handle == MPI_DATATYPE_NULL ? "MPI_DATATYPE_NULL" : MpiType.HANDLES.get(handle).name;
+    length.set(name.fill(text, MPI_MAX_OBJECT_NAME));
   }
 
   static void setName(MpiType type, Text name) {

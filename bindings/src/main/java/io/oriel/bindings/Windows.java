@@ -55,7 +55,7 @@ final class Windows {
     MemorySegment memory = window.sharedQuery(owner);
     bytes.set(memory.byteSize());
     unit.set(window.displacementUnit(owner));
-    base.set(memory.address());
+    base.set(memory.byteSize() == 0 ? 0 : memory.address());
   }
 
   static void attach(MpiWindow win, long base, long bytes) {

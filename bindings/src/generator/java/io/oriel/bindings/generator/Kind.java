@@ -45,6 +45,10 @@ enum Kind {
   SESSION("Session", "%s"),
   /** An info object's entries, or none for MPI_INFO_NULL. */
   HINTS("Info", "Infos.hints(%s)"),
+  /** Handles that may be null, which the Java method looks up itself. */
+  COMM_OR_NULL("Comm", "%s"),
+  WIN_OR_NULL("Win", "%s"),
+  TYPE_OR_NULL("Datatype", "%s"),
   /** Handles that the call ignores. */
   ANY_COMM("Comm", ""),
   ANY_INFO("Info", "");

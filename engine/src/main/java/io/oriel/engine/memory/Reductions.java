@@ -17,9 +17,12 @@ public final class Reductions {
 
   private Reductions() {}
 
-  /** The one element of the type, if the operation is defined on it. */
+  /** The one element of the type, if the operation is defined on it. Any suits an empty type. */
   public static Element elementFor(Op op, Datatype type) {
     Element element = type.map().element();
+    if (type.size() == 0) {
+      return Element.BYTE;
+    }
     if (element == null) {
       throw new OrielException(
           ErrorClass.TYPE,

@@ -3,10 +3,12 @@ package io.oriel.engine.memory;
 import io.oriel.Element;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
+import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.LongVector;
+import jdk.incubator.vector.ShortVector;
 
 /**
  * Sums in SIMD registers, which the compiler does not find for loops over two segments. This class
@@ -25,6 +27,8 @@ final class VectorSums {
     switch (element) {
       case DOUBLE -> addDoubles(target, at, source, from, whole);
       case FLOAT -> addFloats(target, at, source, from, whole);
+      case BYTE, UNSIGNED_BYTE -> addBytes(target, at, source, from, whole);
+      case SHORT, UNSIGNED_SHORT, CHAR -> addShorts(target, at, source, from, whole);
       case INT, UNSIGNED_INT -> addInts(target, at, source, from, whole);
       case LONG, UNSIGNED_LONG -> addLongs(target, at, source, from, whole);
       default -> {
@@ -52,6 +56,28 @@ final class VectorSums {
           .add(
               FloatVector.fromMemorySegment(
                   FloatVector.SPECIES_PREFERRED, source, from + done, ORDER))
+          .intoMemorySegment(target, at + done, ORDER);
+    }
+  }
+
+  private static void addBytes(
+      MemorySegment target, long at, MemorySegment source, long from, long bytes) {
+    for (long done = 0; done < bytes; done += STEP) {
+      ByteVector.fromMemorySegment(ByteVector.SPECIES_PREFERRED, target, at + done, ORDER)
+          .add(
+              ByteVector.fromMemorySegment(
+                  ByteVector.SPECIES_PREFERRED, source, from + done, ORDER))
+          .intoMemorySegment(target, at + done, ORDER);
+    }
+  }
+
+  private static void addShorts(
+      MemorySegment target, long at, MemorySegment source, long from, long bytes) {
+    for (long done = 0; done < bytes; done += STEP) {
+      ShortVector.fromMemorySegment(ShortVector.SPECIES_PREFERRED, target, at + done, ORDER)
+          .add(
+              ShortVector.fromMemorySegment(
+                  ShortVector.SPECIES_PREFERRED, source, from + done, ORDER))
           .intoMemorySegment(target, at + done, ORDER);
     }
   }

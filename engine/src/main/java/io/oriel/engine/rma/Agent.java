@@ -114,8 +114,7 @@ public final class Agent {
     }
     Extent extent = locate(origin, frame.offset(), frame.length());
     if (extent != null) {
-      extent.transfers++;
-      frame.deliver(extent.memory, frame.offset() - extent.base, extent.transferEnded);
+      frame.deliver(extent.memory, frame.offset() - extent.base, extent.beginTransfer());
     }
   }
 
@@ -160,9 +159,8 @@ public final class Agent {
   private void get(Origin origin, Frame frame) {
     Extent extent = locateForReply(origin, frame, frame.extra());
     if (extent != null) {
-      extent.transfers++;
       long at = frame.offset() - extent.base;
-      reply(origin, extent.memory, at, frame.extra(), extent.transferEnded);
+      reply(origin, extent.memory, at, frame.extra(), extent.beginTransfer());
     }
   }
 

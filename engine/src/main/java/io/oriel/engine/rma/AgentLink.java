@@ -157,7 +157,7 @@ final class AgentLink {
     unconfirmed = true;
   }
 
-  /** Throws unless the target has all these bytes attached in one region. */
+  /** Throws unless the target has all these bytes attached. */
   void checkAttached(long offset, long bytes) {
     Refusal own = Refusal.ofThread();
     reserve(0, ANSWER_COST);

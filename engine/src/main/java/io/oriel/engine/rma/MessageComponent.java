@@ -46,7 +46,7 @@ public final class MessageComponent implements Component {
       checkWhole(link, offset, bytes);
       link.stream(offset, source, sourceOffset, bytes);
     } else {
-      // Adjoining offsets of a dynamic window may lie in different regions.
+      // In a dynamic window, one of two adjoining puts may be refused.
       link.write(FrameType.PUT.plain(), offset, source, sourceOffset, (int) bytes, !dynamic);
     }
     used.add(target);

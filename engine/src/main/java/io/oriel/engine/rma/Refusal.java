@@ -53,7 +53,7 @@ public final class Refusal {
 
   void record(int target, long offset) {
     access =
-        "an access at offset %d does not lie within one region attached at rank %d"
+        "an access at offset %d does not lie within the memory attached at rank %d"
             .formatted(offset, target);
   }
 }

@@ -5,6 +5,7 @@ import static io.oriel.it.cluster.Census.line;
 import static io.oriel.it.cluster.Hosts.address;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.oriel.it.bindings.Compilers;
 import io.oriel.it.support.Command;
 import io.oriel.it.support.Needs;
 import java.nio.file.Path;
@@ -81,6 +82,13 @@ class MpiLauncherIT {
   void orielExecRunsASourceFile(String launcher) throws Exception {
     String words = onBothHosts(launcher, 2) + " bin/oriel exec examples/Tour.java";
     assertThat(Census.lines(start(words.split(" ", -1)))).containsExactly("tour ok on tcp");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {MPICH, OPEN_MPI})
+  void aCProgramJoinsByItself(String launcher) throws Exception {
+    String words = onBothHosts(launcher, 2) + " " + Compilers.c(directory, "tickets.c");
+    assertThat(Census.lines(start(words.split(" ", -1)))).containsExactly("C counts 10");
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import static io.oriel.it.cluster.Census.line;
 import static io.oriel.it.cluster.Hosts.address;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.oriel.it.bindings.Compilers;
 import io.oriel.it.support.Command;
 import io.oriel.it.support.Needs;
 import io.oriel.spi.JobSecret;
@@ -104,6 +105,13 @@ class SlurmIT {
   void orielRunInsideATaskMakesItsOwnJob() throws Exception {
     String words = "srun -n1 --mpi=pmi2 bin/oriel run -n 2 examples/Tour.java";
     assertThat(Census.lines(start(words.split(" ", -1)))).containsExactly("tour ok on shm");
+  }
+
+  @Test
+  void aCProgramJoinsByItself() throws Exception {
+    String program = Compilers.c(directory, "tickets.c");
+    assertThat(Census.lines(start("srun", "-N2", "--mpi=pmi2", program)))
+        .containsExactly("C counts 10");
   }
 
   @Test

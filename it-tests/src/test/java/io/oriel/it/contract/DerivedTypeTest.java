@@ -132,6 +132,24 @@ class DerivedTypeTest {
   }
 
   @Contract
+  void anEmptyTypeAccumulatesNothing(Fabric fabric) {
+    Datatype empty = Datatype.INT.contiguous(0);
+    fabric.onWindow(
+        2,
+        8,
+        (world, window) -> {
+          MemorySegment result = ints(7);
+          Buffer none = Buffer.of(result, 0, Datatype.DOUBLE);
+          window.fence();
+          window.accumulate(next(world), 0, Op.SUM, 2, empty, Buffer.of(ints(1), 1, empty));
+          window.getAccumulate(next(world), 0, Op.MINLOC, 1, empty, none, none);
+          window.fence();
+          assertBytes(window.local(), zeros(8), "window");
+          assertBytes(result, ints(7), "result");
+        });
+  }
+
+  @Contract
   void aStridedSumReachesEverySelectedElement(Fabric fabric) {
     int count = scaled(3000, 100);
     fabric.onWindow(

@@ -212,6 +212,42 @@ class FlavorTest {
         });
   }
 
+  /** The regions are 3 thirds of one allocation; the large size is streamed. */
+  @Contract
+  void anAccessMayCrossRegionsThatAdjoin(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = fabric.dynamic(world);
+          for (long third : new long[] {8, 40_000}) {
+            MemorySegment whole = nativeCopy(zeros(3 * third));
+            IntStream.of(2, 0, 1).forEach(i -> window.attach(whole.asSlice(i * third, third)));
+            int peer = next(world);
+            long[] at = new long[1];
+            world.sendRecv(peer, 0, longs(whole.address()), peer, 0, longs(at));
+            MemorySegment fetched = zeros(3 * third);
+            try (Epoch _ = window.lock(peer, EXCLUSIVE)) {
+              window.put(peer, at[0], noise(1, 3 * third));
+              window.flush(peer);
+              window.getAccumulate(
+                  peer, at[0], Op.REPLACE, Datatype.LONG, noise(2, 3 * third), fetched);
+            }
+            world.barrier();
+            assertBytes(fetched, noise(1, 3 * third), "fetched");
+            assertBytes(whole, noise(2, 3 * third), "attached");
+
+            window.detach(whole.asSlice(third, third));
+            world.barrier();
+            window.lock(peer, EXCLUSIVE);
+            window.put(peer, at[0] + third - 4, longs(-1));
+            refused(ErrorClass.RMA_RANGE, () -> window.unlock(peer));
+            world.barrier();
+            assertBytes(whole, noise(2, 3 * third), "after a put into the gap");
+          }
+          window.free();
+        });
+  }
+
   @Contract
   void callsOfAnotherFlavorAndBadRegionsAreRefused(Fabric fabric) {
     fabric.onWindow(

@@ -79,6 +79,19 @@ class PackagingIT {
             """));
   }
 
+  @Test
+  void theArchiveCompilesAndRunsC() throws Exception {
+    Needs.program("gcc");
+    String script =
+        """
+        mkdir 'for c'; cd 'for c'
+        tar xzf ../clone/distribution/target/*.tar.gz --strip-components=1
+        bin/oriel cc examples/counter.c
+        bin/oriel run -n 2 ./a.out
+        """;
+    assertThat(shell(script)).isEqualTo("2 ranks drew 2 tickets\n");
+  }
+
   /** The dependency is the one that the manual shows. */
   @Test
   void aSeparateProjectNeedsOneDependency() throws Exception {

@@ -50,6 +50,11 @@ class JobCases {
   }
 
   @Test
+  void aCProgramRunsOnVerbs() throws Exception {
+    assertThat(succeeds(Programs.launchC(3, "rdma")).out()).isEqualTo("ok\n");
+  }
+
+  @Test
   void wordCountAgreesWithASequentialCount(@TempDir Path directory) throws Exception {
     String text = Files.readString(Command.ROOT.resolve("docs/rdma.md")) + " Größe größe ключ";
     Path file = Files.writeString(directory.resolve("text"), text);

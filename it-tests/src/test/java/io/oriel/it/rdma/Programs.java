@@ -1,6 +1,7 @@
 package io.oriel.it.rdma;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.oriel.Communicator;
@@ -10,6 +11,7 @@ import io.oriel.JobOptions;
 import io.oriel.LockMode;
 import io.oriel.Op;
 import io.oriel.Window;
+import io.oriel.it.bindings.Compilers;
 import io.oriel.it.support.Command;
 import io.oriel.spi.JobSecret;
 import io.oriel.spi.UnavailableException;
@@ -29,6 +31,7 @@ import java.util.stream.Stream;
 public final class Programs {
   private static final String EXAMPLES =
       Command.ROOT.resolve("it-tests/target/examples").toString();
+  private static final String ONE_SIDED = EXAMPLES + "/one_sided";
 
   private Programs() {}
 
@@ -42,6 +45,17 @@ public final class Programs {
     ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
     assertThat(javac.run(System.out, System.err, arguments.toArray(String[]::new))).isZero();
     return EXAMPLES;
+  }
+
+  /** On the host too. */
+  static void compileC() throws Exception {
+    Path directory = Files.createDirectories(Path.of(EXAMPLES));
+    Files.move(
+        Path.of(Compilers.c(directory, "one_sided.c")), Path.of(ONE_SIDED), REPLACE_EXISTING);
+  }
+
+  static ProcessBuilder launchC(int ranks, String transports) {
+    return launch(ranks, transports, ONE_SIDED);
   }
 
   static ProcessBuilder launchExample(int ranks, String transports, String... classAndArguments) {

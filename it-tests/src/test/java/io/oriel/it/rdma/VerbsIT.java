@@ -9,6 +9,7 @@ class VerbsIT {
   @Test
   void transportAndJobs() throws Exception {
     Programs.compileExamples();
+    Programs.compileC();
     Guest.passes(
         Guest.withVerbs(
             Guest.junit(
