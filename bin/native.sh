@@ -37,6 +37,8 @@ compile() {
 # With mpif.h, one routine is called with buffers of several types, which gfortran must be told.
 compile_fortran() {
   local compiler=${MPI_FC:-gfortran}
+  [[ " $* " != *' -fdefault-integer-8 '* ]] || die "-fdefault-integer-8 cannot work: MPI's integer arguments have 4 bytes"
+  [[ " $* " != *' -fdefault-real-8 '* ]] || echo "oriel: under -fdefault-real-8, MPI_REAL still has 4 bytes; use MPI_REAL8" >&2
   if [[ $compiler == *gfortran* ]]; then compiler+=' -fallow-argument-mismatch'; fi
   compile "$compiler" "$@"
 }

@@ -36,3 +36,14 @@ COMMON int oriel_statuses_ignore[8];
 CALLBACKS(win, WIN)
 CALLBACKS(comm, COMM)
 CALLBACKS(type, TYPE)
+
+/* MPI_SIZEOF, which only the module has. Every Fortran descriptor starts with these two members. */
+struct descriptor {
+  void *base;
+  size_t element_bytes;
+};
+
+void oriel_sizeof(const struct descriptor *variable, int *size, int *error) {
+  *size = (int)variable->element_bytes;
+  *error = 0;
+}

@@ -8,6 +8,7 @@
 #include <jni.h>
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -124,6 +125,10 @@ static void attach_caller(void) {
 static void start(void) {
   /* The JVM would switch the whole process to the environment's locale. */
   char *locale = strdup(setlocale(LC_ALL, NULL)), *description = describe_jvm();
+  /* HotSpot's default is SIGUSR2, which batch jobs use. */
+  char suspend_signal[8];
+  snprintf(suspend_signal, sizeof suspend_signal, "%d", SIGRTMAX - 3);
+  setenv("_JAVA_SR_SIGNUM", suspend_signal, 0);
   pthread_t creator;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

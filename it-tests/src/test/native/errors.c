@@ -48,6 +48,14 @@ static void errors_that_return(MPI_Win win) {
   MPI_Send((int[]){1, 2}, 2, MPI_INT, next, 0, MPI_COMM_WORLD);
   CHECK(MPI_Waitall(1, &request, &status) == MPI_ERR_IN_STATUS && status.MPI_ERROR == MPI_ERR_TRUNCATE);
   CHECK(heard == MPI_ERR_WIN);
+
+  MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+  MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+  CHECK(!MPI_Win_attach(win, pair, sizeof pair) && !MPI_Win_attach(win, pair, 0));
+  CHECK(MPI_Win_detach(win, pair + 1) == MPI_ERR_RMA_ATTACH);
+  CHECK(!MPI_Win_detach(win, pair) && !MPI_Win_detach(win, pair));
+  CHECK(MPI_Win_detach(win, pair) == MPI_ERR_RMA_ATTACH && !MPI_Win_attach(win, pair, sizeof pair));
+  MPI_Win_free(&win);
 }
 
 int main(int argc, char **argv) {

@@ -72,6 +72,7 @@ static void large_counts_requests_and_null_targets(void) {
   requests[2] = MPI_REQUEST_NULL;
   MPI_Put(values, 2, MPI_LONG, MPI_PROC_NULL, 99, 2, MPI_LONG, win);
   MPI_Accumulate(NULL, 0, MPI_INT, next, 0, 0, MPI_DOUBLE, MPI_SUM, win);
+  MPI_Get(NULL, 0, MPI_LONG, next, 99, 0, MPI_LONG, win);
   MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
   CHECK(old[0] == rank + 1 && old[1] == 5 && untouched == -1 && requests[0] == MPI_REQUEST_NULL);
   MPI_Compare_and_swap(&untouched, &(long){10}, old, MPI_LONG, next, 1, win);
@@ -89,7 +90,11 @@ static void a_strided_put_between_post_and_wait(void) {
   MPI_Group world, origin, target;
   MPI_Datatype every_other;
   MPI_Win win;
-  MPI_Alloc_mem(6 * sizeof *base, MPI_INFO_NULL, &base);
+  MPI_Info info;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "mpi_minimum_memory_alignment", "65536");
+  MPI_Alloc_mem(6 * sizeof *base, info, &base);
+  CHECK((uintptr_t)base % 65536 == 0);
   memset(base, 0, 6 * sizeof *base);
   MPI_Win_create(base, 6 * sizeof *base, sizeof *base, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
   MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &every_other);

@@ -25,6 +25,7 @@ int main(void) {
   int flag;
   signal(SIGINT, count_signal);
   signal(SIGTERM, count_signal);
+  signal(SIGUSR2, count_signal);
   fesetround(FE_UPWARD);
   MPI_Initialized(&flag);
   CHECK(!flag);
@@ -34,7 +35,8 @@ int main(void) {
   fesetround(FE_TONEAREST);
   raise(SIGINT);
   raise(SIGTERM);
-  CHECK(signals == 2);
+  raise(SIGUSR2);
+  CHECK(signals == 3);
   use_a_large_stack();
   finish();
   MPI_Finalized(&flag);

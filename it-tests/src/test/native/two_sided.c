@@ -90,6 +90,31 @@ static void communicators_and_groups(void) {
   CHECK((comm == MPI_COMM_NULL) == (rank == 1));
 }
 
+static void a_pair_type_matches_the_struct_that_defines_it(void) {
+  struct { double value; int index, untouched; } sent[2] = {{1, 2, 0}, {3, 4, 0}}, got[2] = {{0, 0, 9}, {0, 0, 9}};
+  MPI_Datatype own;
+  MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8}, (MPI_Datatype[]){MPI_DOUBLE, MPI_INT}, &own);
+  MPI_Type_commit(&own);
+  MPI_Sendrecv(sent, 2, own, next, 0, got, 2, MPI_DOUBLE_INT, previous, 0, WORLD, MPI_STATUS_IGNORE);
+  CHECK(got[0].index == 2 && got[0].untouched == 9 && got[1].value == 3 && got[1].index == 4);
+  sent[1].value = rank;
+  sent[1].index = -rank;
+  MPI_Allreduce(sent, got, 2, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD);
+  CHECK(got[1].value == 2 && got[1].index == -2);
+}
+
+static void a_matched_message_outlives_its_communicator(void) {
+  int received;
+  MPI_Comm comm;
+  MPI_Message message;
+  MPI_Comm_dup(WORLD, &comm);
+  MPI_Send(&rank, 1, MPI_INT, next, 0, comm);
+  MPI_Mprobe(previous, 0, comm, &message, MPI_STATUS_IGNORE);
+  MPI_Comm_free(&comm);
+  MPI_Mrecv(&received, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+  CHECK(received == previous);
+}
+
 static void sizes_of_types(void) {
   int bytes;
   MPI_Count large, lower, extent;
@@ -111,6 +136,8 @@ int main(void) {
   completing_some_of_several_requests();
   collectives_in_place_and_strided();
   communicators_and_groups();
+  a_pair_type_matches_the_struct_that_defines_it();
+  a_matched_message_outlives_its_communicator();
   sizes_of_types();
   return finish();
 }

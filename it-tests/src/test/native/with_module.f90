@@ -55,7 +55,8 @@ program with_module
   if (.not. found .or. value /= big + 1 .or. deleted /= big) error stop 3
   if (attribute_in_c(win, key) /= big + 1) error stop 4
   call MPI_Win_get_attr(win, MPI_WIN_SIZE, value, found, ierr)
-  if (value /= 16) error stop 5
+  call MPI_Sizeof(mine, length, ierr)
+  if (value /= 16 .or. length /= 16) error stop 5
 
   call MPI_Win_set_name(win, 'field   ', ierr)
   text = repeat('x', len(text))

@@ -38,7 +38,7 @@ final class Atomics {
       int old = win.window.fetchAndOp(rank, offset, op, MEMORY.get(JAVA_INT_UNALIGNED, operand));
       MEMORY.set(JAVA_INT_UNALIGNED, result, old);
     } else {
-      getAccumulate(origin, result, bytes, type.datatype(), rank, offset, op, win);
+      getAccumulate(origin, result, bytes, type.padded.datatype(), rank, offset, op, win);
     }
   }
 
@@ -108,6 +108,6 @@ final class Atomics {
     if (!type.isPredefined()) {
       throw new MpiError(MPI_ERR_TYPE, type.datatype() + " is not a predefined type");
     }
-    return requireNonNull(type.datatype().map().element());
+    return requireNonNull(type.padded.datatype().map().element());
   }
 }

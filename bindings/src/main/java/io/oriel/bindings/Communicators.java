@@ -68,7 +68,7 @@ final class Communicators {
   static void free(Cells handle) {
     MpiComm comm = MpiComm.HANDLES.get(handle.get());
     try {
-      MpiComm.HANDLES.getOwn(comm.handle).get().free();
+      MpiComm.HANDLES.getOwn(comm.handle).release();
     } catch (RuntimeException e) {
       throw MpiError.of(e, comm);
     }

@@ -5,6 +5,10 @@ import static io.oriel.bindings.Abi.MPI_ORDER_C;
 import static io.oriel.bindings.Abi.MPI_ORDER_FORTRAN;
 
 import io.oriel.Datatype;
+import io.oriel.Element;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The calls that make a datatype. */
@@ -12,49 +16,60 @@ final class Constructors {
   private Constructors() {}
 
   static void contiguous(long count, MpiType old, Cells result) {
-    derive(old, old.datatype().contiguous(count), result);
+    derive(old, type -> type.contiguous(count), result);
   }
 
   static void vector(long count, long blockLength, long stride, MpiType old, Cells result) {
-    derive(old, old.datatype().vector(count, blockLength, stride), result);
+    derive(old, type -> type.vector(count, blockLength, stride), result);
   }
 
   static void byteVector(long count, long blockLength, long stride, MpiType old, Cells result) {
-    derive(old, old.datatype().byteVector(count, blockLength, stride), result);
+    derive(old, type -> type.byteVector(count, blockLength, stride), result);
   }
 
   static void indexed(long count, Cells lengths, Cells starts, MpiType old, Cells result) {
-    derive(old, old.datatype().indexed(lengths.longs(count), starts.longs(count)), result);
+    derive(old, type -> type.indexed(lengths.longs(count), starts.longs(count)), result);
   }
 
   static void byteIndexed(long count, Cells lengths, Cells starts, MpiType old, Cells result) {
-    derive(old, old.datatype().byteIndexed(lengths.longs(count), starts.longs(count)), result);
+    derive(old, type -> type.byteIndexed(lengths.longs(count), starts.longs(count)), result);
   }
 
   static void indexedBlocks(long count, long length, Cells starts, MpiType old, Cells result) {
     long[] displacements = starts.longs(count);
-    derive(old, old.datatype().indexed(repeat(length, count), displacements), result);
+    derive(old, type -> type.indexed(repeat(length, count), displacements), result);
   }
 
   static void byteIndexedBlocks(long count, long length, Cells starts, MpiType old, Cells result) {
     long[] offsets = starts.longs(count);
-    derive(old, old.datatype().byteIndexed(repeat(length, count), offsets), result);
+    derive(old, type -> type.byteIndexed(repeat(length, count), offsets), result);
   }
 
   static void struct(long count, Cells lengths, Cells offsets, Cells types, Cells result) {
-    long[] handles = types.longs(count);
-    Datatype.Field[] fields = new Datatype.Field[handles.length];
-    Datatype element = null;
-    long size = 0;
-    for (int i = 0; i < fields.length; i++) {
-      MpiType member = MpiType.HANDLES.get(handles[i]);
-      fields[i] = new Datatype.Field(offsets.get(i), lengths.get(i), member.datatype());
-      size += lengths.get(i) * member.size;
-      element = lengths.get(i) * member.size > 0 ? member.element : element;
-    }
-    Datatype struct = Datatype.struct(fields);
-    boolean mixed = struct.map().element() == null;
-    result.set(MpiType.HANDLES.add(new MpiType(struct, mixed ? null : element, size)));
+    List<MpiType> members =
+        LongStream.of(types.longs(count)).mapToObj(MpiType.HANDLES::get).toList();
+    Datatype padded = struct(members.stream().map(each -> each.padded).toList(), lengths, offsets);
+    Element only = padded.map().element();
+    Datatype element =
+        members.stream()
+            .map(each -> each.element)
+            .filter(each -> each != null && each.map().element() == only)
+            .findAny()
+            .orElse(null);
+    boolean hasPadding = members.stream().anyMatch(MpiType::hasPadding);
+    adopt(
+        hasPadding
+            ? new MpiType(struct(members, lengths, offsets), element, padded)
+            : new MpiType(padded, element, null),
+        result);
+  }
+
+  private static Datatype struct(List<MpiType> members, Cells lengths, Cells offsets) {
+    return Datatype.struct(
+        IntStream.range(0, members.size())
+            .mapToObj(
+                i -> new Datatype.Field(offsets.get(i), lengths.get(i), members.get(i).datatype()))
+            .toArray(Datatype.Field[]::new));
   }
 
   static void subarray(
@@ -63,9 +78,9 @@ final class Constructors {
       throw new MpiError(
           MPI_ERR_ARG, "the order is " + order + ", not MPI_ORDER_C or MPI_ORDER_FORTRAN");
     }
-    Datatype box =
-        old.datatype()
-            .subarray(
+    UnaryOperator<Datatype> box =
+        type ->
+            type.subarray(
                 slowestFirst(sizes, axes, order),
                 slowestFirst(subsizes, axes, order),
                 slowestFirst(starts, axes, order));
@@ -73,20 +88,28 @@ final class Constructors {
   }
 
   static void resized(MpiType old, long lowerBound, long extent, Cells result) {
-    derive(old, old.datatype().resized(lowerBound, extent), result);
+    derive(old, type -> type.resized(lowerBound, extent), result);
   }
 
   static void dup(MpiType old, Cells result) {
-    MpiType copy = new MpiType(old.datatype(), old.element, old.size);
+    MpiType copy = derived(old, UnaryOperator.identity());
     if (old.isCommitted()) {
       copy.commit();
     }
-    result.set(MpiType.HANDLES.add(copy));
+    adopt(copy, result);
   }
 
-  private static void derive(MpiType old, Datatype derived, Cells result) {
-    long copies = old.size == 0 ? 0 : derived.size() / old.datatype().size();
-    result.set(MpiType.HANDLES.add(new MpiType(derived, old.element, copies * old.size)));
+  private static void derive(MpiType old, UnaryOperator<Datatype> shape, Cells result) {
+    adopt(derived(old, shape), result);
+  }
+
+  private static MpiType derived(MpiType old, UnaryOperator<Datatype> shape) {
+    Datatype padded = old.hasPadding() ? shape.apply(old.padded.datatype()) : null;
+    return new MpiType(shape.apply(old.datatype()), old.element, padded);
+  }
+
+  private static void adopt(MpiType type, Cells result) {
+    result.set(MpiType.HANDLES.add(type));
   }
 
   private static long[] repeat(long value, long count) {

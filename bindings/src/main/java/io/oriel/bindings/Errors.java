@@ -21,6 +21,7 @@ final class Errors {
       return error.code;
     } catch (Throwable again) {
       // The handler did not run, so returning could let a program go on with wrong data.
+      System.err.println("oriel: an error could not be handled, which ends the process");
       Runtime.getRuntime().halt(MPI_ERR_INTERN);
       return MPI_ERR_INTERN;
     }

@@ -4,6 +4,7 @@ import static io.oriel.bindings.Abi.MPI_COMM_SELF;
 import static io.oriel.bindings.Abi.MPI_COMM_WORLD;
 
 import io.oriel.Communicator;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator that the program holds. */
@@ -15,6 +16,9 @@ final class MpiComm extends Subject {
 
   /** Null in MPI_COMM_SELF until its first use. */
   private volatile @Nullable Communicator communicator;
+
+  /** The program's handle, and the matched messages that are still to be received. */
+  private final AtomicInteger users = new AtomicInteger(1);
 
   private MpiComm(@Nullable Communicator communicator) {
     this.communicator = communicator;
@@ -40,6 +44,16 @@ final class MpiComm extends Subject {
     comm.handler = handler;
     comm.handle = HANDLES.add(comm);
     return comm.handle;
+  }
+
+  void retain() {
+    users.incrementAndGet();
+  }
+
+  void release() {
+    if (users.decrementAndGet() == 0) {
+      get().free();
+    }
   }
 
   @Override

@@ -59,11 +59,14 @@ final class MpiError extends RuntimeException {
           ? new MpiError(error.code, error.toString(), subject, error.getCause())
           : error;
     }
+    if (thrown instanceof ArithmeticException) {
+      return new MpiError(
+          MPI_ERR_COUNT, "a count times its type's size is too large", subject, null);
+    }
     int code =
         switch (thrown) {
           case OrielException error -> code(error.errorClass());
           case OutOfMemoryError _ -> MPI_ERR_NO_MEM;
-          case ArithmeticException _ -> MPI_ERR_COUNT;
           default -> MPI_ERR_INTERN;
         };
     return new MpiError(

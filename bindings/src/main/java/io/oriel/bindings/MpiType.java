@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class MpiType {
   static final Handles<MpiType> HANDLES = new Handles<>(Handles.Kind.DATATYPE);
 
-  private static final MpiType INVALID = new MpiType(null, null, 0);
+  private static final MpiType INVALID = new MpiType(null, null, null);
 
   static {
     Predefined.defineTypes();
@@ -21,8 +21,11 @@ final class MpiType {
   /** The one predefined type that it is made of, if there is just one. */
   final @Nullable Datatype element;
 
-  /** As MPI_Type_size counts, without the padding of pairs. */
-  final long size;
+  /**
+   * The form for arithmetic. The engine's pairs include their padding, and MPI's do not, so a type
+   * with such pairs has a second form. Any other type is its own.
+   */
+  final MpiType padded;
 
   volatile String name = "";
 
@@ -34,10 +37,10 @@ final class MpiType {
   /** The bytes of one copy, if the type is committed and dense; otherwise -1. */
   private long denseSize = -1;
 
-  MpiType(@Nullable Datatype datatype, @Nullable Datatype element, long size) {
+  MpiType(@Nullable Datatype datatype, @Nullable Datatype element, @Nullable Datatype padded) {
     this.datatype = datatype;
     this.element = element;
-    this.size = size;
+    this.padded = padded == null ? this : new MpiType(padded, element, null);
   }
 
   /** A wrong handle fails only when it is used, because calls ignore some of their types. */
@@ -62,17 +65,25 @@ final class MpiType {
     return valid;
   }
 
+  @SuppressWarnings("ReferenceEquality")
+  boolean hasPadding() {
+    return padded != this;
+  }
+
   boolean isCommitted() {
     return committed;
   }
 
   boolean isPredefined() {
-    return datatype().equals(element);
+    return padded.datatype().equals(element);
   }
 
   void commit() {
     denseSize = datatype().map().isDense() ? datatype().size() : -1;
     committed = true;
+    if (hasPadding()) {
+      padded.commit();
+    }
   }
 
   /** The bytes of so many copies if they are one unbroken range; otherwise below 0. */

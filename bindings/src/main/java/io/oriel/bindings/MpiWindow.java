@@ -20,6 +20,9 @@ final class MpiWindow extends Subject {
   /** By address, because MPI_Win_detach gives no size. */
   final Map<Long, MemorySegment> attached = new ConcurrentHashMap<>();
 
+  /** The number of empty regions at an address, which another region may have too. */
+  final Map<Long, Integer> emptyAttached = new ConcurrentHashMap<>();
+
   private MpiWindow(Window window, long base, int flavor) {
     this.window = window;
     int rank = window.rank();

@@ -135,21 +135,27 @@ final class Predefined {
     define(Datatype.FLOAT_INT, MPI_FLOAT_INT);
     define(Datatype.FLOAT_FLOAT, MPI_2REAL);
     define(Datatype.DOUBLE_DOUBLE, MPI_2DOUBLE_PRECISION);
-    definePadded(Datatype.SHORT_INT, Datatype.SHORT.size() + Integer.BYTES, MPI_SHORT_INT);
-    definePadded(Datatype.LONG_INT, Datatype.LONG.size() + Integer.BYTES, MPI_LONG_INT);
-    definePadded(Datatype.DOUBLE_INT, Datatype.DOUBLE.size() + Integer.BYTES, MPI_DOUBLE_INT);
-    definePadded(
-        Datatype.LONG_DOUBLE_INT, Datatype.LONG_DOUBLE.size() + Integer.BYTES, MPI_LONG_DOUBLE_INT);
+    definePair(Datatype.SHORT, Datatype.SHORT_INT, MPI_SHORT_INT);
+    definePair(Datatype.LONG, Datatype.LONG_INT, MPI_LONG_INT);
+    definePair(Datatype.DOUBLE, Datatype.DOUBLE_INT, MPI_DOUBLE_INT);
+    definePair(Datatype.LONG_DOUBLE, Datatype.LONG_DOUBLE_INT, MPI_LONG_DOUBLE_INT);
   }
 
   private static void define(Datatype datatype, int... handles) {
     for (int handle : handles) {
-      definePadded(datatype, datatype.size(), handle);
+      define(new MpiType(datatype, datatype, null), handle);
     }
   }
 
-  private static void definePadded(Datatype datatype, long size, int handle) {
-    MpiType type = new MpiType(datatype, datatype, size);
+  /** MPI defines it as a struct of a value and an int, which it must therefore match. */
+  private static void definePair(Datatype value, Datatype padded, int handle) {
+    Datatype.Field index = new Datatype.Field(padded.size() / 2, 1, Datatype.INT);
+    define(
+        new MpiType(Datatype.struct(new Datatype.Field(0, 1, value), index), padded, padded),
+        handle);
+  }
+
+  private static void define(MpiType type, int handle) {
     type.name = Abi.typeName(handle);
     type.commit();
     MpiType.HANDLES.predefine(handle, type);

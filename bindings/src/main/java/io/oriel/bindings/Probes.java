@@ -8,6 +8,8 @@ import io.oriel.Message;
 import io.oriel.Request;
 import io.oriel.Status;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The four probes, and the receives of what they matched. */
@@ -64,31 +66,48 @@ final class Probes {
   }
 
   static void mrecv(long buffer, long count, MpiType type, Cells handle, Statuses status) {
-    Matched matched = MATCHED.get(handle.get());
-    try {
-      Buffer room = type.at(buffer, count);
-      MATCHED.release(handle, 0);
-      Message message = matched.message;
-      status.set(message == null ? Statuses.FROM_NOBODY : matched.comm.get().mrecv(message, room));
-    } catch (RuntimeException e) {
-      throw MpiError.of(e, matched.comm);
-    }
+    receive(
+        handle,
+        () -> type.at(buffer, count),
+        (matched, room) -> {
+          Message message = matched.message;
+          status.set(
+              message == null ? Statuses.FROM_NOBODY : matched.comm.get().mrecv(message, room));
+        });
   }
 
   static void imrecv(long buffer, long count, MpiType type, Cells handle, Cells request) {
+    receive(
+        handle,
+        () -> type.at(buffer, count),
+        (matched, room) -> {
+          Message message = matched.message;
+          Request started = message == null ? null : matched.comm.get().imrecv(message, room);
+          request.set(Requests.adopt(started, matched.comm));
+        });
+  }
+
+  /** A buffer that is refused leaves the message to be received. */
+  private static void receive(
+      Cells handle, Supplier<Buffer> buffer, BiConsumer<Matched, Buffer> call) {
     Matched matched = MATCHED.get(handle.get());
     try {
-      Buffer room = type.at(buffer, count);
+      Buffer room = buffer.get();
       MATCHED.release(handle, 0);
-      Message message = matched.message;
-      Request started = message == null ? null : matched.comm.get().imrecv(message, room);
-      request.set(Requests.adopt(started, matched.comm));
+      try {
+        call.accept(matched, room);
+      } finally {
+        if (matched.message != null) {
+          matched.comm.release();
+        }
+      }
     } catch (RuntimeException e) {
       throw MpiError.of(e, matched.comm);
     }
   }
 
   private static void adopt(Message message, MpiComm comm, Cells handle, Statuses status) {
+    comm.retain();
     handle.set(MATCHED.add(new Matched(message, comm)));
     status.set(message.status());
   }

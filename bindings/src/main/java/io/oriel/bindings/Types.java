@@ -19,8 +19,7 @@ final class Types {
   }
 
   static void size(MpiType type, Cells size) {
-    type.datatype();
-    size.set(type.size);
+    size.set(type.datatype().size());
   }
 
   static void extent(MpiType type, Cells lowerBound, Cells extent) {

@@ -1,6 +1,7 @@
 package io.oriel.bindings;
 
 import static io.oriel.bindings.Abi.MPI_ERR_DISP;
+import static io.oriel.bindings.Abi.MPI_ERR_RMA_ATTACH;
 import static io.oriel.bindings.Abi.MPI_PROC_NULL;
 import static io.oriel.bindings.Abi.MPI_WIN_FLAVOR_ALLOCATE;
 import static io.oriel.bindings.Abi.MPI_WIN_FLAVOR_CREATE;
@@ -61,12 +62,22 @@ final class Windows {
   static void attach(MpiWindow win, long base, long bytes) {
     MemorySegment memory = Native.slice(base, bytes);
     win.window.attach(memory);
-    win.attached.put(base, memory);
+    if (bytes == 0) {
+      win.emptyAttached.merge(base, 1, Integer::sum);
+    } else {
+      win.attached.put(base, memory);
+    }
   }
 
   static void detach(MpiWindow win, long base) {
-    win.window.detach(win.attached.getOrDefault(base, MemorySegment.ofAddress(base)));
-    win.attached.remove(base);
+    MemorySegment memory = win.attached.get(base);
+    boolean isEmpty = win.emptyAttached.containsKey(base);
+    win.window.detach(isEmpty || memory == null ? MemorySegment.NULL : memory);
+    if (isEmpty) {
+      win.emptyAttached.computeIfPresent(base, (_, count) -> count == 1 ? null : count - 1);
+    } else if (win.attached.remove(base) == null) {
+      throw new MpiError(MPI_ERR_RMA_ATTACH, "no attached region starts at %#x".formatted(base));
+    }
   }
 
   /** The handle stays valid while the attributes' delete callbacks run. */

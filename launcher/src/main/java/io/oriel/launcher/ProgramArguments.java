@@ -61,11 +61,20 @@ final class ProgramArguments {
       mainClass = mainClassOfJar();
       classPath.add(programEntry, program);
     } else if (userClassPath == null) {
-      throw new LaunchException(
-          "cannot run \"%s\": give a .java file, a .jar file, an executable such as ./a.out, or -cp PATH CLASS"
-              .formatted(program));
+      throw new LaunchException("cannot run \"%s\": %s".formatted(program, remedy()));
     }
     return new Program(classPath, mainClass, arguments);
+  }
+
+  private String remedy() {
+    Path file = Path.of(program);
+    if (program.matches("(?i).*\\.(c|cc|cpp|f|f90)")) {
+      return "compile it first, with oriel cc or oriel fc";
+    } else if (Files.isRegularFile(file) && Files.isExecutable(file)) {
+      return "it is not on PATH; write ./" + program;
+    }
+    String cause = Files.exists(file) ? "it is not an executable file" : "there is no such file";
+    return cause + "; give a .java file, a .jar file, an executable, or -cp PATH CLASS";
   }
 
   /** As for {@code java}, DIRECTORY/* stands for the jars in it. */

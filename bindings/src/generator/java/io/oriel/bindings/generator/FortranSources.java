@@ -32,7 +32,16 @@ final class FortranSources {
         text.append(subroutine("MPI_", function)).append(subroutine("PMPI_", function));
       }
     }
-    return text + "end interface\nend module mpi\n";
+    return text
+        + """
+        subroutine MPI_Sizeof(x, size, ierror) bind(c, name='oriel_sizeof')
+        use, intrinsic :: iso_c_binding, only: c_int
+        type(*) :: x(..)
+        integer(c_int) :: size, ierror
+        end subroutine
+        end interface
+        end module mpi
+        """;
   }
 
   String glue() {

@@ -45,6 +45,8 @@ enum Kind {
   SESSION("Session", "%s"),
   /** An info object's entries, or none for MPI_INFO_NULL. */
   HINTS("Info", "Infos.hints(%s)"),
+  /** A datatype on which the call does arithmetic. */
+  OPERAND_TYPE("Datatype", "MpiType.of(%s).padded"),
   /** Handles that may be null, which the Java method looks up itself. */
   COMM_OR_NULL("Comm", "%s"),
   WIN_OR_NULL("Win", "%s"),

@@ -32,10 +32,10 @@ final class Bounds {
     }
   }
 
-  /** The byte offset of an unbroken access. */
+  /** The byte offset of an unbroken access. An empty one touches nothing, so it cannot overrun. */
   long locate(int target, long offset, long bytes) {
     long at = scale(target, offset, bytes);
-    if (bytes > limits[target] - at) {
+    if (bytes > limits[target] - at && bytes != 0) {
       throw outside(target, offset, bytes + " bytes");
     }
     return at;

@@ -96,6 +96,18 @@ class AccumulateTest {
     check(fabric, cells, AccumulateTest::fetchAll);
   }
 
+  /** Long enough for vectors, with a tail that is not a whole one. */
+  @Contract
+  void longSumsOfEveryElementMatchTheModel(Fabric fabric) {
+    List<Cell> cells = new ArrayList<>(List.of(cell(Element.BYTE, Op.SUM, 0, 1)));
+    for (Element element : Element.values()) {
+      if (element.supports(Op.SUM)) {
+        cells.add(cell(element, Op.SUM, end(cells), 1024 / element.bytes() + 3));
+      }
+    }
+    check(fabric, cells, AccumulateTest::fetchAll);
+  }
+
   @Contract
   void wideElementsSurviveFrameAndStripeBoundaries(Fabric fabric) {
     List<Cell> cells = new ArrayList<>();

@@ -141,7 +141,8 @@ class DerivedTypeTest {
           MemorySegment result = ints(7);
           Buffer none = Buffer.of(result, 0, Datatype.DOUBLE);
           window.fence();
-          window.accumulate(next(world), 0, Op.SUM, 2, empty, Buffer.of(ints(1), 1, empty));
+          window.put(next(world), 99, zeros(0));
+          window.accumulate(next(world), 99, Op.SUM, 2, empty, Buffer.of(ints(1), 1, empty));
           window.getAccumulate(next(world), 0, Op.MINLOC, 1, empty, none, none);
           window.fence();
           assertBytes(window.local(), zeros(8), "window");

@@ -89,6 +89,7 @@ class ProgramIT {
           run examples/Tour.java                            | Missing required option
           run -n 2                                          | PROGRAM
           run -n 2 Missing.java                             | there is no readable file
+          run -n 2 examples/counter.c                       | oriel cc
           run -n 2 pom.xml                                  | give a .java file
           run -n 2 launcher/target/oriel-launcher.jar       | names no Main-Class
           run -n 2 -cp . Missing                            | the job could not start: class Missing
