@@ -126,7 +126,7 @@ static void start(void) {
   /* The JVM would switch the whole process to the environment's locale. */
   char *locale = strdup(setlocale(LC_ALL, NULL)), *description = describe_jvm();
   /* HotSpot's default is SIGUSR2, which batch jobs use. */
-  char suspend_signal[8];
+  char suspend_signal[12];
   snprintf(suspend_signal, sizeof suspend_signal, "%d", SIGRTMAX - 3);
   setenv("_JAVA_SR_SIGNUM", suspend_signal, 0);
   pthread_t creator;

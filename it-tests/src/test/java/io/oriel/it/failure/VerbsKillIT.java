@@ -1,12 +1,12 @@
 package io.oriel.it.failure;
 
 import io.oriel.it.rdma.Guest;
-import io.oriel.it.rdma.InGuests;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Kills a lock's holder while others wait for it. CabledGuestsIT crashes a host. */
-@InGuests
+@Isolated("an emulated machine cannot keep a deadline of 2 s on a busy host")
 class VerbsKillIT {
   @Test
   void survivorsHearInTimeAndKeepRightData() throws Exception {

@@ -28,7 +28,8 @@ class CheckoutIT {
   void copyTheCheckout() throws Exception {
     checkout = Files.createDirectory(outside.resolve("my checkout"));
     String copy =
-        "cp -a --parents bin examples pom.xml */pom.xml */src/main launcher/target \"$0\"";
+        "cp -a --parents bin examples pom.xml */pom.xml */src/main bindings/{build,src/generator}"
+            + " launcher/target \"$0\"";
     Oriel.output(Command.of("bash", "-c", copy, checkout.toString()));
     link = Files.createSymbolicLink(outside.resolve("oriel"), Path.of("my checkout/bin/oriel"));
   }
