@@ -12,19 +12,13 @@ import io.oriel.engine.wire.Wait;
  */
 public final class Signals {
   private final Peers peers;
+  private final Tallies tallies;
   private final Runnable release;
-
-  /** By round of the dissemination barrier. A peer can be at most one fence ahead. */
-  private final int[] fenceArrivals = new int[Integer.SIZE];
-
-  /** By target, so that each start pairs with its own targets' posts. */
-  private final int[] posts;
 
   private final Runnable askAboutFence = this::askAboutFence;
 
   private long fences;
   private int awaitedInFence;
-  private int completes;
   private boolean closed;
 
   /** This rank and its children in a binary tree, less those that have closed. */
@@ -33,61 +27,46 @@ public final class Signals {
   private boolean released;
 
   /** The action runs once every rank has closed. */
-  public Signals(Peers peers, Runnable release) {
+  public Signals(Peers peers, Tallies tallies, Runnable release) {
     this.peers = peers;
     this.release = release;
-    this.posts = new int[peers.size()];
+    this.tallies = tallies;
     this.stillOpen = 1 + Math.clamp(peers.size() - firstChild(), 0, 2);
   }
 
+  /** A dissemination barrier. */
   public void barrier() {
     fences++;
-    for (int round = 0; 1L << round < peers.size(); round++) {
-      send(FrameType.FENCE, (peers.rank() + (1 << round)) % peers.size(), round);
-      awaitedInFence = Math.floorMod(peers.rank() - (1 << round), peers.size());
-      if (fenceArrivals[round] == 0) {
-        Wait wait = peers.waitFor("a fence", awaitedInFence).reminding(askAboutFence);
-        do {
-          wait.step();
-        } while (fenceArrivals[round] == 0);
-      }
-      fenceArrivals[round]--;
+    int size = peers.size();
+    for (int round = 0; round < Tallies.rounds(size); round++) {
+      int ahead = peers.rank() + (1 << round);
+      int behind = peers.rank() - (1 << round);
+      tallies.raise(ahead < size ? ahead : ahead - size, Tallies.ofRound(round));
+      awaitedInFence = behind < 0 ? behind + size : behind;
+      tallies.take(Tallies.ofRound(round), 1, "a fence", awaitedInFence, askAboutFence);
     }
   }
 
   public void post(int origin) {
-    send(FrameType.POST, origin, 0);
+    tallies.raise(origin, tallies.ofPosts(peers.rank()));
   }
 
   public void awaitPost(int target) {
-    if (posts[target] == 0) {
-      Wait wait = peers.waitFor("a post", target);
-      do {
-        wait.step();
-      } while (posts[target] == 0);
-    }
-    posts[target]--;
+    tallies.take(tallies.ofPosts(target), 1, "a post", target, null);
   }
 
   public void complete(int target) {
-    send(FrameType.COMPLETE, target, 0);
+    tallies.raise(target, Tallies.COMPLETES);
   }
 
   /** Consumes this many completes, if they are all here. */
   public boolean takeCompletes(int count, boolean blocking) {
-    if (completes < count && !blocking) {
-      peers.progress().drive(peers.lane().alone());
-    } else if (completes < count) {
-      Wait wait = peers.waitFor("a complete", Wait.ANY_PEER);
-      do {
-        wait.step();
-      } while (completes < count);
+    if (blocking) {
+      tallies.take(Tallies.COMPLETES, count, "a complete", Wait.ANY_PEER, null);
+      return true;
     }
-    if (completes < count) {
-      return false;
-    }
-    completes -= count;
-    return true;
+    peers.progress().drive(peers.lane().alone());
+    return tallies.tryTake(Tallies.COMPLETES, count);
   }
 
   /** This rank has completed its work, and will do no more. Does not wait. */
@@ -103,10 +82,8 @@ public final class Signals {
 
   void handle(int sender, Frame frame) {
     switch (frame.type()) {
-      case FENCE -> fenceArrivals[(int) frame.offset() & (Integer.SIZE - 1)]++;
+      case SIGNAL -> tallies.onSignal(frame);
       case IN_FENCE -> checkFence(sender, frame.offset());
-      case POST -> posts[sender]++;
-      case COMPLETE -> completes++;
       case CLOSED -> oneClosed();
       case RELEASE -> releaseSubtree();
       default -> frame.require(false, "not a signal");
@@ -153,12 +130,5 @@ public final class Signals {
 
   private void postTo(FrameType type, int peer) {
     peers.channel(peer).post(type.plain(), peers.id(peer), peers.rank(), 0);
-  }
-
-  private void send(FrameType type, int peer, long offset) {
-    Channel channel = peers.channel(peer);
-    channel.reserve(0, 0);
-    channel.append(type.plain(), 0, peers.id(peer), peers.rank(), offset, 0);
-    channel.push();
   }
 }

@@ -23,10 +23,13 @@ import org.jspecify.annotations.Nullable;
 abstract class ObservedSynchronization extends ObservedAccess implements Synchronization {
   private static final int ALL = CallObserver.NO_PEER;
 
-  /** A change of epoch, under the lock. The lambdas capture nothing, so each exists once. */
+  /**
+   * A change of epoch, under the lock. The lambdas capture nothing, so each exists once. Lock and
+   * unlock are too quick to afford a call through one.
+   */
   @FunctionalInterface
   private interface Change {
-    void apply(Epochs epochs, int target, Group group, int assertions);
+    void apply(Epochs epochs, Group group, int assertions);
   }
 
   final Gate gate;
@@ -69,7 +72,7 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   }
 
   private void fence(int assertions) {
-    change(Call.FENCE, ALL, Group.EMPTY, assertions, (open, _, _, bits) -> open.fence(bits));
+    change(Call.FENCE, Group.EMPTY, assertions, (open, _, bits) -> open.fence(bits));
   }
 
   @Override
@@ -83,22 +86,57 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   }
 
   private Epoch lock(int target, LockMode mode, int assertions) {
-    Change lock =
-        requireNonNull(mode, "mode") == LockMode.EXCLUSIVE
-            ? (open, rank, _, bits) -> open.lock(rank, LockMode.EXCLUSIVE, bits)
-            : (open, rank, _, bits) -> open.lock(rank, LockMode.SHARED, bits);
-    change(Call.LOCK, target, Group.EMPTY, assertions, lock);
-    Epoch epoch = lockEpochs[target];
-    if (epoch == null) {
-      epoch = ending(() -> epochs.isLocked(target), () -> unlock(target));
-      lockEpochs[target] = epoch;
+    requireNonNull(mode, "mode");
+    long started = calls.enter(Call.LOCK);
+    boolean contended;
+    long deferredWait;
+    try {
+      gate.enter();
+      try {
+        bounds.checkRank(target);
+        epochs.lock(target, mode, assertions);
+        contended = component.takeContended();
+        deferredWait = component.takeDeferredWait();
+        if (component.isDeferred(target)) {
+          started = Calls.UNTIMED;
+        }
+      } finally {
+        gate.exit();
+      }
+    } catch (OrielException e) {
+      throw calls.failed(Call.LOCK, e);
     }
+    leave(Call.LOCK, target, contended, deferredWait, started);
+    Epoch epoch = lockEpochs[target];
+    return epoch != null ? epoch : newLockEpoch(target);
+  }
+
+  private Epoch newLockEpoch(int target) {
+    Epoch epoch = ending(() -> epochs.isLocked(target), () -> unlock(target));
+    lockEpochs[target] = epoch;
     return epoch;
   }
 
   @Override
   public final void unlock(int target) {
-    change(Call.UNLOCK, target, Group.EMPTY, 0, (open, rank, _, _) -> open.unlock(rank));
+    long started = calls.enter(Call.UNLOCK);
+    boolean contended;
+    long deferredWait;
+    try {
+      gate.enter();
+      try {
+        bounds.checkRank(target);
+        epochs.unlock(target);
+        component.checkRefused(target);
+        contended = component.takeContended();
+        deferredWait = component.takeDeferredWait();
+      } finally {
+        gate.exit();
+      }
+    } catch (OrielException e) {
+      throw calls.failed(Call.UNLOCK, e);
+    }
+    leave(Call.UNLOCK, target, contended, deferredWait, started);
   }
 
   @Override
@@ -112,13 +150,13 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   }
 
   private Epoch lockAll(int assertions) {
-    change(Call.LOCK_ALL, ALL, Group.EMPTY, assertions, (open, _, _, bits) -> open.lockAll(bits));
+    change(Call.LOCK_ALL, Group.EMPTY, assertions, (open, _, bits) -> open.lockAll(bits));
     return lockAllEpoch;
   }
 
   @Override
   public final void unlockAll() {
-    change(Call.UNLOCK_ALL, ALL, Group.EMPTY, 0, (open, _, _, _) -> open.unlockAll());
+    change(Call.UNLOCK_ALL, Group.EMPTY, 0, (open, _, _) -> open.unlockAll());
   }
 
   @Override
@@ -212,7 +250,7 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   }
 
   private void post(Group origins, int assertions) {
-    change(Call.POST, ALL, origins, assertions, (open, _, group, bits) -> open.post(group, bits));
+    change(Call.POST, origins, assertions, (open, group, bits) -> open.post(group, bits));
   }
 
   @Override
@@ -226,13 +264,13 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
   }
 
   private Epoch start(Group targets, int assertions) {
-    change(Call.START, ALL, targets, assertions, (open, _, group, bits) -> open.start(group, bits));
+    change(Call.START, targets, assertions, (open, group, bits) -> open.start(group, bits));
     return startEpoch;
   }
 
   @Override
   public final void complete() {
-    change(Call.COMPLETE, ALL, Group.EMPTY, 0, (open, _, _, _) -> open.complete());
+    change(Call.COMPLETE, Group.EMPTY, 0, (open, _, _) -> open.complete());
   }
 
   @Override
@@ -266,35 +304,26 @@ abstract class ObservedSynchronization extends ObservedAccess implements Synchro
     return ended;
   }
 
-  private void change(Call call, int target, Group group, int assertions, Change change) {
+  private void change(Call call, Group group, int assertions, Change change) {
     long started = calls.enter(call);
     boolean contended;
     long deferredWait;
     try {
       gate.enter();
       try {
-        if (call == Call.LOCK || call == Call.UNLOCK) {
-          bounds.checkRank(target);
-        }
-        change.apply(epochs, target, group, assertions);
-
-        if (call == Call.UNLOCK) {
-          component.checkRefused(target);
-        } else if (call == Call.FENCE || call == Call.UNLOCK_ALL || call == Call.COMPLETE) {
+        change.apply(epochs, group, assertions);
+        if (call == Call.FENCE || call == Call.UNLOCK_ALL || call == Call.COMPLETE) {
           component.checkRefused();
         }
         contended = component.takeContended();
         deferredWait = component.takeDeferredWait();
-        if (call == Call.LOCK && component.isDeferred(target)) {
-          started = Calls.UNTIMED;
-        }
       } finally {
         gate.exit();
       }
     } catch (OrielException e) {
       throw calls.failed(call, e);
     }
-    leave(call, target, contended, deferredWait, started);
+    leave(call, ALL, contended, deferredWait, started);
   }
 
   private void leave(Call call, int target, boolean contended, long deferredWait, long started) {

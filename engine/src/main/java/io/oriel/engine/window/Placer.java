@@ -14,10 +14,12 @@ import io.oriel.engine.rma.DirectComponent;
 import io.oriel.engine.rma.ExposedMemory;
 import io.oriel.engine.rma.LockOrder;
 import io.oriel.engine.rma.MappedComponent;
+import io.oriel.engine.rma.MappedTallies;
 import io.oriel.engine.rma.MessageComponent;
 import io.oriel.engine.rma.Peers;
 import io.oriel.engine.rma.Scratch;
 import io.oriel.engine.rma.Signals;
+import io.oriel.engine.rma.Tallies;
 import io.oriel.engine.rma.TicketLocking;
 import io.oriel.engine.rma.WindowTable;
 import io.oriel.engine.wire.Agreement;
@@ -53,6 +55,9 @@ final class Placer {
   private final WindowTable table;
   private final Runnable release;
 
+  /** What precedes a rank's mapped memory: its control words and tallies, in whole pages. */
+  private final long headBytes;
+
   private MemorySegment local;
   private @Nullable Placement placed;
 
@@ -72,6 +77,8 @@ final class Placer {
     this.scratch = shared.scratch();
     this.table = shared.table();
     this.release = release;
+    this.headBytes =
+        CONTROL_BYTES + Math.ceilDiv(MappedTallies.bytes(plan.size()), PAGE_BYTES) * PAGE_BYTES;
     this.local = plan.given();
   }
 
@@ -88,7 +95,7 @@ final class Placer {
     return finish(
         () -> {
           allocate();
-          install(peers.lane().name(), agents -> agents);
+          install(peers.lane().name(), new Tallies(peers), agents -> agents);
         });
   }
 
@@ -96,7 +103,7 @@ final class Placer {
   Placement share(String transport, MappedMemory mapped) throws Refusal {
     long alignment = plan.hints().isSet(Hints.NONCONTIGUOUS) ? PAGE_BYTES : 1;
     long[] starts = new long[plan.size() + 1];
-    starts[0] = plan.size() * CONTROL_BYTES;
+    starts[0] = plan.size() * headBytes;
     for (int rank = 0; rank < plan.size(); rank++) {
       starts[rank + 1] =
           padded(starts[rank], Math.ceilDiv(plan.bytes(rank), alignment) * alignment);
@@ -109,7 +116,7 @@ final class Placer {
               plan.rank() == 0 ? own : open(mapped, descriptors.getFirst(), ErrorClass.RMA_SHARED);
           installMapped(
               transport,
-              rank -> all.asSlice(rank * CONTROL_BYTES, CONTROL_BYTES),
+              rank -> all.asSlice(rank * headBytes, headBytes),
               rank -> all.asSlice(starts[rank], plan.bytes(rank)));
         });
   }
@@ -118,7 +125,7 @@ final class Placer {
   private Placement mapEach(MappedMemory mapped) throws Refusal {
     return map(
         mapped,
-        padded(CONTROL_BYTES, plan.bytes(plan.rank())),
+        padded(headBytes, plan.bytes(plan.rank())),
         (own, descriptors) -> {
           List<MemorySegment> all = new ArrayList<>();
           for (int rank = 0; rank < plan.size(); rank++) {
@@ -127,8 +134,8 @@ final class Placer {
           }
           installMapped(
               peers.lane().name(),
-              rank -> all.get(rank).asSlice(0, CONTROL_BYTES),
-              rank -> all.get(rank).asSlice(CONTROL_BYTES, plan.bytes(rank)));
+              rank -> all.get(rank).asSlice(0, headBytes),
+              rank -> all.get(rank).asSlice(headBytes, plan.bytes(rank)));
         });
   }
 
@@ -170,7 +177,9 @@ final class Placer {
     MemorySegment[] controls = perRank(control);
     MemorySegment[] memories = perRank(memory);
     local = memories[plan.rank()];
-    install(transport, _ -> new MappedComponent(peers, controls, memories));
+    Tallies tallies =
+        new MappedTallies(peers, perRank(rank -> controls[rank].asSlice(CONTROL_BYTES)));
+    install(transport, tallies, _ -> new MappedComponent(peers, controls, memories));
   }
 
   private MemorySegment[] perRank(IntFunction<MemorySegment> part) {
@@ -188,6 +197,7 @@ final class Placer {
         () ->
             install(
                 peers.lane().name(),
+                new Tallies(peers),
                 agents ->
                     new DirectComponent(
                         peers,
@@ -219,7 +229,8 @@ final class Placer {
     }
   }
 
-  private void install(String transport, Function<MessageComponent, Component> component) {
+  private void install(
+      String transport, Tallies tallies, Function<MessageComponent, Component> component) {
     boolean dynamic = plan.flavor() == Flavor.DYNAMIC;
     ExposedMemory exposed =
         dynamic
@@ -228,7 +239,7 @@ final class Placer {
     MessageComponent agents = new MessageComponent(peers, lockOrder, scratch, dynamic);
     WindowTable.Parts parts =
         new WindowTable.Parts(
-            peers, new Agent(peers, exposed), agents, new Signals(peers, release));
+            peers, new Agent(peers, exposed), agents, new Signals(peers, tallies, release));
     peers.progress().enter();
     try {
       placed = new Placement(transport, local, exposed, component.apply(agents), parts);

@@ -30,12 +30,10 @@ public enum FrameType {
   UNLOCK,
   /** Bytes from {@code offset} of the answer to the oldest request; {@code detail} has flags. */
   REPLY,
-  /** The sender has reached round {@code offset} of a fence. */
-  FENCE,
+  /** Raise tally number {@code offset}: a round of a fence, a post or a complete. */
+  SIGNAL,
   /** The sender has long been waiting for the receiver in fence number {@code offset}. */
   IN_FENCE,
-  POST,
-  COMPLETE,
   /** The sender, and all ranks below it in the tree, have closed the window. */
   CLOSED,
   /** All ranks have closed the window. */

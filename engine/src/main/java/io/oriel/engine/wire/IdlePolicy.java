@@ -14,6 +14,7 @@ public final class IdlePolicy {
   static final long DROWSY = -1;
 
   private static final long COUNTED_SPINS = 64;
+  private static final int BRIEF_SPINS = 64;
   private static final long SHORTEST_NAP_NANOS = 50_000;
   private static final long LONGEST_NAP_NANOS = 5_000_000;
 
@@ -32,6 +33,11 @@ public final class IdlePolicy {
   public IdlePolicy(int ranksOnHost) {
     crowded = ranksOnHost > Runtime.getRuntime().availableProcessors();
     yieldNanos = crowded ? 500_000 : 2_000_000;
+  }
+
+  /** How often to look at a word in memory before a wait is worth beginning. */
+  public int briefSpins() {
+    return crowded ? 0 : BRIEF_SPINS;
   }
 
   /** The state after one more fruitless poll. */

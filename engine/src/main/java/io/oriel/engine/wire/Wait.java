@@ -86,6 +86,14 @@ public final class Wait {
 
   /** Polls the lanes, and idles if nothing moved. Test the condition before each step. */
   public void step() {
+    if (!stepAwake()) {
+      review();
+      idle = requireNonNull(progress).sleep(lanes, done, REVIEW_NANOS);
+    }
+  }
+
+  /** As {@link #step}, but returns false in place of sleeping, with the lock held throughout. */
+  public boolean stepAwake() {
     Progress engine = requireNonNull(progress);
     if (engine.drive(lanes)) {
       idle = IdlePolicy.BUSY;
@@ -96,12 +104,12 @@ public final class Wait {
         case SPIN -> engine.share();
         case YIELD -> engine.yieldUnlocked();
         case SLEEP -> {
-          review();
-          idle = engine.sleep(lanes, done, REVIEW_NANOS);
+          return false;
         }
       }
     }
     count();
+    return true;
   }
 
   /** Idles between polls of a word in memory, without the lock. Progress threads serve. */

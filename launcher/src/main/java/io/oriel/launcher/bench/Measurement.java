@@ -3,6 +3,7 @@ package io.oriel.launcher.bench;
 import static io.oriel.launcher.bench.Workload.ORIGIN;
 import static io.oriel.launcher.bench.Workload.TARGET;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.oriel.Assertion;
 import io.oriel.Communicator;
 import io.oriel.LockMode;
@@ -12,6 +13,7 @@ import io.oriel.launcher.bench.Row.Mode;
 import io.oriel.launcher.bench.Row.Step;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 
 /** Times one row: the median of several batches, after a warm-up. Times are in seconds. */
@@ -29,10 +31,12 @@ final class Measurement {
   private static final double BUSY = 0.1;
 
   private static final double WARM_UP_ROUND = 0.3;
-  private static final double MAX_WARM_UP = 4;
+
+  /** Reached only under emulation, where compiling is some twenty times slower. */
+  private static final double MAX_WARM_UP = 40;
 
   /** The share of a round that a compiler may take, and still count as done. */
-  private static final double QUIET_JIT = 0.02;
+  private static final double QUIET_JIT = 0.05;
 
   private final Communicator world;
   private final Window window;
@@ -151,7 +155,18 @@ final class Measurement {
     return (double) (System.nanoTime() - startNanos) * 1e-9;
   }
 
+  /**
+   * The CPU time of the JVM's own threads. The compilers' own clock would miss a compilation that
+   * outlasts a round.
+   */
   private static double compilerTime() {
-    return (double) ManagementFactory.getCompilationMXBean().getTotalCompilationTime() * 1e-3;
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long program = 0;
+    for (long id : threads.getAllThreadIds()) {
+      program += Math.max(0, threads.getThreadCpuTime(id));
+    }
+    OperatingSystemMXBean system =
+        (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    return (double) (system.getProcessCpuTime() - program) * 1e-9;
   }
 }
