@@ -17,6 +17,11 @@ public interface CallObserver {
     return false;
   }
 
+  /** Asked once. Return false if {@link #entering} may be skipped for puts, gets and atomics. */
+  default boolean entersOperations() {
+    return true;
+  }
+
   /**
    * After each call that succeeded.
    *

@@ -47,6 +47,11 @@ final class SlowSynchronization extends Event {
       }
 
       @Override
+      public boolean entersOperations() {
+        return false;
+      }
+
+      @Override
       public void completed(Call call, int peer, long bytes, long nanos) {
         if (nanos >= SLOW_NANOS && call.kind() == Call.Kind.SYNCHRONIZATION) {
           SlowSynchronization event = new SlowSynchronization();

@@ -192,6 +192,12 @@ final class WindowCounts {
     private final Runnable onClose;
     private final Cells.Shortcut[] shortcuts = new Cells.Shortcut[Cells.STRIPES];
 
+    // Most windows have one user, whose shortcut is kept two loads nearer. These are set once, by
+    // that thread, and no other reads the arrays.
+    private long firstThread;
+    private long[] firstThreadsCalls = Cells.Shortcut.NONE.first();
+    private long[] firstThreadsPeers = Cells.Shortcut.NONE.second();
+
     Counting(
         Cells cells,
         Cells.Row row,
@@ -214,19 +220,18 @@ final class WindowCounts {
     }
 
     @Override
+    public boolean entersOperations() {
+      return false;
+    }
+
+    @Override
     public void completed(Call call, int peer, long bytes, long nanos) {
       if (isOperation(call)) {
         long thread = Thread.currentThread().threadId();
-        Cells.Shortcut own = shortcuts[(int) thread & (Cells.STRIPES - 1)];
-        int first = first(call);
-        if (own.threadId() != thread) {
-          countTheLongWay(first, peer, bytes);
-        } else if (bytes == Long.BYTES) {
-          Cells.Shortcut.increment(own.first(), first + WORDS);
-          PeerCounts.countWord(own.second(), peer);
+        if (thread == firstThread) {
+          count(firstThreadsCalls, firstThreadsPeers, first(call), peer, bytes);
         } else {
-          Cells.Shortcut.count(own.first(), first + Scale.sizeBucket(bytes), first + BYTES, bytes);
-          PeerCounts.countOperation(own.second(), peer, bytes);
+          countAsAnother(thread, first(call), peer, bytes);
         }
       } else if (call.kind() == Call.Kind.SYNCHRONIZATION) {
         synchronised(call, nanos);
@@ -251,6 +256,36 @@ final class WindowCounts {
     @Override
     public void closed() {
       onClose.run();
+    }
+
+    private static void count(long[] ofCalls, long[] ofPeers, int first, int peer, long bytes) {
+      if (bytes == Long.BYTES) {
+        Cells.Shortcut.increment(ofCalls, first + WORDS);
+        PeerCounts.countWord(ofPeers, peer);
+      } else {
+        Cells.Shortcut.count(ofCalls, first + Scale.sizeBucket(bytes), first + BYTES, bytes);
+        PeerCounts.countOperation(ofPeers, peer, bytes);
+      }
+    }
+
+    private void countAsAnother(long thread, int first, int peer, long bytes) {
+      Cells.Shortcut own = shortcuts[(int) thread & (Cells.STRIPES - 1)];
+      if (own.threadId() != thread) {
+        countTheLongWay(first, peer, bytes);
+        return;
+      }
+      count(own.first(), own.second(), first, peer, bytes);
+      if (firstThread == 0) {
+        claim(own);
+      }
+    }
+
+    private synchronized void claim(Cells.Shortcut own) {
+      if (firstThread == 0) {
+        firstThreadsCalls = own.first();
+        firstThreadsPeers = own.second();
+        firstThread = own.threadId();
+      }
     }
 
     private void countTheLongWay(int first, int peer, long bytes) {

@@ -1,5 +1,9 @@
 package io.oriel.engine.call;
 
+import java.util.stream.IntStream;
+
+import io.oriel.engine.call.Observers.Shield;
+
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.ErrorHandler;
@@ -31,7 +35,7 @@ public final class Calls {
   public static final long UNTIMED = Long.MIN_VALUE;
 
   private final String kind;
-  private final Group group;
+  private final int[] worldRanks;
   private final int rank;
   private final JobState job;
   private final Observers observers;
@@ -39,7 +43,7 @@ public final class Calls {
 
   private volatile String name;
   private volatile ErrorHandler handler = ErrorHandler.THROW;
-  private volatile @Nullable CallObserver observer;
+  private volatile @Nullable Shield observer;
 
   /** The opener asks an observer for its view of the subject under a name. */
   public Calls(
@@ -52,7 +56,7 @@ public final class Calls {
       BiFunction<Observer, String, CallObserver> opener) {
     this.kind = kind;
     this.name = name;
-    this.group = group;
+    this.worldRanks = IntStream.range(0, group.size()).map(group::worldRank).toArray();
     this.rank = rank;
     this.job = job;
     this.observers = observers;
@@ -79,17 +83,23 @@ public final class Calls {
   }
 
   public long enter(Call call) {
-    CallObserver watching = observer;
+    Shield watching = observer;
     return watching != null && watching.entering(call) ? System.nanoTime() : UNTIMED;
+  }
+
+  /** As {@link #enter}, for a one-sided operation. */
+  public long enterOperation(Call call) {
+    Shield watching = observer;
+    return watching != null && watching.entersOperations() ? enter(call) : UNTIMED;
   }
 
   /** The peer is a rank of the subject, or {@link CallObserver#NO_PEER}. */
   public void leave(Call call, int peer, long bytes, long started) {
-    CallObserver watching = observer;
+    Shield watching = observer;
     if (watching != null) {
       watching.completed(
           call,
-          peer < 0 ? CallObserver.NO_PEER : group.worldRank(peer),
+          peer < 0 ? CallObserver.NO_PEER : worldRanks[peer],
           bytes,
           started == UNTIMED ? -1 : System.nanoTime() - started);
     }
@@ -135,34 +145,34 @@ public final class Calls {
             "%s on %s \"%s\" at rank %d: %s"
                 .formatted(call.methodName(), kind, name, rank, cause.getMessage()),
             cause.getCause());
-    CallObserver watching = observer;
+    Shield watching = observer;
     if (watching != null) {
       watching.failed(call, error);
     }
     ErrorHandler inForce = handler;
     if (inForce.equals(ErrorHandler.ABORT)) {
-      job.fail(group.worldRank(rank), "its error handler aborted on " + error.getMessage());
+      job.fail(worldRanks[rank], "its error handler aborted on " + error.getMessage());
     }
     inForce.handle(error);
     return error;
   }
 
   public void lockContended() {
-    CallObserver watching = observer;
+    Shield watching = observer;
     if (watching != null) {
       watching.lockContended();
     }
   }
 
   public void deferredLockGranted(long nanos) {
-    CallObserver watching = observer;
+    Shield watching = observer;
     if (watching != null) {
       watching.deferredLockGranted(nanos);
     }
   }
 
   public void closed() {
-    CallObserver watching = observer;
+    Shield watching = observer;
     if (watching != null) {
       watching.closed();
     }

@@ -40,10 +40,10 @@ public final class Observers {
   }
 
   /** The observers of one window or communicator; null if there are none. */
-  @Nullable CallObserver open(Function<Observer, CallObserver> opener) {
+  @Nullable Shield open(Function<Observer, CallObserver> opener) {
     List<CallObserver> opened = new ArrayList<>();
     tell(observer -> opened.add(requireNonNull(opener.apply(observer))));
-    CallObserver stack = null;
+    Shield stack = null;
     for (CallObserver observer : opened.reversed()) {
       if (!observer.equals(CallObserver.NONE)) {
         stack = new Shield(observer, stack);
@@ -58,13 +58,27 @@ public final class Observers {
     }
   }
 
-  private final class Shield implements CallObserver {
+  /** One observer, and those after it. */
+  final class Shield implements CallObserver {
     private final CallObserver observer;
-    private final @Nullable CallObserver next;
+    private final @Nullable Shield next;
+    private final boolean entersOperations;
 
-    Shield(CallObserver observer, @Nullable CallObserver next) {
+    Shield(CallObserver observer, @Nullable Shield next) {
       this.observer = observer;
       this.next = next;
+      boolean enters = true;
+      try {
+        enters = observer.entersOperations();
+      } catch (Throwable thrown) {
+        threw(observer, thrown);
+      }
+      this.entersOperations = enters || (next != null && next.entersOperations);
+    }
+
+    @Override
+    public boolean entersOperations() {
+      return entersOperations;
     }
 
     @Override

@@ -51,6 +51,10 @@ final class Mailbox {
   }
 
   @Nullable Reception takeReceive(int source, int tag) {
+    Reception oldest = posted.peek();
+    if (oldest == null || Reception.matches(oldest.source, oldest.tag, source, tag)) {
+      return posted.poll();
+    }
     for (Iterator<Reception> each = posted.iterator(); each.hasNext(); ) {
       Reception receive = each.next();
       if (Reception.matches(receive.source, receive.tag, source, tag)) {

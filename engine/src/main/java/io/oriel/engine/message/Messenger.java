@@ -1,5 +1,7 @@
 package io.oriel.engine.message;
 
+import io.oriel.engine.memory.Packing;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.oriel.ErrorClass;
@@ -212,7 +214,7 @@ public final class Messenger implements FrameHandler {
 
   private static void copyEager(MemorySegment data, long offset, Reception receive) {
     if (receive.accepted() > 0) {
-      MemorySegment.copy(
+      Packing.copy(
           data, offset, receive.landing(), receive.landingOffset(), receive.accepted());
     }
     receive.finish();

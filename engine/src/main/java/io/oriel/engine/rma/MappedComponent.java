@@ -46,9 +46,14 @@ public final class MappedComponent extends TicketLocking {
     return true;
   }
 
+  /** The JIT cannot inline a copy that all other callers have shaped, so a word moves here. */
   @Override
   public void put(int target, long offset, MemorySegment source, long sourceOffset, long bytes) {
-    Packing.copy(source, sourceOffset, memories[target], offset, bytes);
+    if (bytes == Long.BYTES) {
+      memories[target].set(JAVA_LONG_UNALIGNED, offset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
+    } else {
+      Packing.copy(source, sourceOffset, memories[target], offset, bytes);
+    }
   }
 
   @Override
@@ -67,7 +72,11 @@ public final class MappedComponent extends TicketLocking {
 
   @Override
   public void get(int target, long offset, MemorySegment result, long resultOffset, long bytes) {
-    Packing.copy(memories[target], offset, result, resultOffset, bytes);
+    if (bytes == Long.BYTES) {
+      result.set(JAVA_LONG_UNALIGNED, resultOffset, memories[target].get(JAVA_LONG_UNALIGNED, offset));
+    } else {
+      Packing.copy(memories[target], offset, result, resultOffset, bytes);
+    }
   }
 
   @Override
@@ -212,9 +221,18 @@ public final class MappedComponent extends TicketLocking {
     return (long) WORD.getAcquire(controls[target], RELEASED);
   }
 
+  /**
+   * Nobody else changes RELEASED while a writer holds the lock. The atomic that took the engine's
+   * lock for this call has completed the stores before it.
+   */
   @Override
   void release(int target, long amount) {
-    long _ = (long) WORD.getAndAdd(controls[target], RELEASED, amount);
+    MemorySegment control = controls[target];
+    if (amount == WRITER) {
+      WORD.setRelease(control, RELEASED, control.get(JAVA_LONG, RELEASED) + WRITER);
+    } else {
+      long _ = (long) WORD.getAndAdd(control, RELEASED, amount);
+    }
   }
 
   private static long update(

@@ -15,6 +15,9 @@ public abstract class TicketLocking implements Component {
   static final long REQUESTED = 0;
   static final long RELEASED = 128;
 
+  static final long WRITER = 1;
+  private static final long READER = 1L << Integer.SIZE;
+
   /** Where a subclass's own words start. */
   static final long FIRST_FREE_WORD = 256;
 
@@ -75,7 +78,7 @@ public abstract class TicketLocking implements Component {
   }
 
   private static long amount(LockMode mode) {
-    return mode == LockMode.EXCLUSIVE ? 1 : 1L << Integer.SIZE;
+    return mode == LockMode.EXCLUSIVE ? WRITER : READER;
   }
 
   private static boolean admits(LockMode mode, long ticket, long released) {

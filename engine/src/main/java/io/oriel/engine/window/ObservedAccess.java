@@ -37,7 +37,7 @@ abstract class ObservedAccess extends ScalarAccess {
   @Override
   public final void put(
       int target, long offset, MemorySegment source, long sourceOffset, long bytes) {
-    long started = calls.enter(Call.PUT);
+    long started = calls.enterOperation(Call.PUT);
     try {
       transfers.put(target, offset, source, sourceOffset, bytes, false);
     } catch (OrielException e) {
@@ -63,7 +63,7 @@ abstract class ObservedAccess extends ScalarAccess {
   @Override
   public final void get(
       int target, long offset, MemorySegment result, long resultOffset, long bytes) {
-    long started = calls.enter(Call.GET);
+    long started = calls.enterOperation(Call.GET);
     try {
       transfers.get(target, offset, result, resultOffset, bytes, false);
     } catch (OrielException e) {
@@ -96,7 +96,7 @@ abstract class ObservedAccess extends ScalarAccess {
       MemorySegment source,
       long sourceOffset,
       long bytes) {
-    long started = calls.enter(Call.ACCUMULATE);
+    long started = calls.enterOperation(Call.ACCUMULATE);
     try {
       transfers.accumulate(target, offset, op, type, source, sourceOffset, null, 0, bytes, false);
     } catch (OrielException e) {
@@ -118,7 +118,7 @@ abstract class ObservedAccess extends ScalarAccess {
   @Override
   public final void getAccumulate(
       int target, long offset, Op op, Datatype type, MemorySegment source, MemorySegment result) {
-    long started = calls.enter(Call.GET_ACCUMULATE);
+    long started = calls.enterOperation(Call.GET_ACCUMULATE);
     try {
       transfers.getAccumulate(target, offset, op, type, source, result, false);
     } catch (OrielException e) {
@@ -138,7 +138,7 @@ abstract class ObservedAccess extends ScalarAccess {
       MemorySegment result,
       long resultOffset,
       long bytes) {
-    long started = calls.enter(Call.GET_ACCUMULATE);
+    long started = calls.enterOperation(Call.GET_ACCUMULATE);
     try {
       transfers.accumulate(
           target, offset, op, type, source, sourceOffset, result, resultOffset, bytes, false);
@@ -160,7 +160,7 @@ abstract class ObservedAccess extends ScalarAccess {
 
   @Override
   final long fetch(int target, long offset, Op op, Element element, long operand) {
-    long started = calls.enter(Call.FETCH_AND_OP);
+    long started = calls.enterOperation(Call.FETCH_AND_OP);
     long old;
     try {
       old = transfers.fetchAndOp(target, offset, op, element, operand);
@@ -173,7 +173,7 @@ abstract class ObservedAccess extends ScalarAccess {
 
   @Override
   final long swap(int target, long offset, Element element, long expected, long replacement) {
-    long started = calls.enter(Call.COMPARE_AND_SWAP);
+    long started = calls.enterOperation(Call.COMPARE_AND_SWAP);
     long old;
     try {
       old = transfers.compareAndSwap(target, offset, element, expected, replacement);

@@ -27,11 +27,13 @@ public final class IdlePolicy {
 
   private final long clockOrigin = System.nanoTime() - COUNTED_SPINS - 1;
   private final boolean crowded;
+  private final long spinNanos;
   private final long yieldNanos;
 
   /** With more ranks than cores, spinning only delays the rank that is waited for. */
   public IdlePolicy(int ranksOnHost) {
     crowded = ranksOnHost > Runtime.getRuntime().availableProcessors();
+    spinNanos = crowded ? 0 : 5_000;
     yieldNanos = crowded ? 500_000 : 2_000_000;
   }
 
@@ -55,7 +57,8 @@ public final class IdlePolicy {
     if (state <= COUNTED_SPINS) {
       return Phase.SPIN;
     }
-    return clock() - state < yieldNanos ? Phase.YIELD : Phase.SLEEP;
+    long waited = clock() - state;
+    return waited < spinNanos ? Phase.SPIN : waited < yieldNanos ? Phase.YIELD : Phase.SLEEP;
   }
 
   /** How long to sleep between polls of memory, whose changes wake nobody. */

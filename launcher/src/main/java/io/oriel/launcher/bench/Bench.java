@@ -69,7 +69,7 @@ public final class Bench {
   private String measure(Communicator world, Window window, MemorySegment buffer, Row row) {
     Workload work = new Workload(world, window, buffer, row);
     work.prepare();
-    double seconds = new Measurement(world, window, work, row.step()).secondsPerIteration();
+    double seconds = new Measurement(world, window, work, row).secondsPerIteration();
     if (!work.verify()) {
       status = 1;
       return "WRONG";

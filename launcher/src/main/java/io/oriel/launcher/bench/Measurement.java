@@ -30,28 +30,37 @@ final class Measurement {
   /** One stretch of computing at a busy target. */
   private static final double BUSY = 0.1;
 
+  /** For how much of it the origin works. */
+  private static final double BUSY_WORK = BUSY / 4;
+
   private static final double WARM_UP_ROUND = 0.3;
+  private static final double LONGEST_ROUND = 4;
+
+  /** The JIT counts calls, so a round of 8-byte ones must pass its threshold, however slowly. */
+  private static final int CALLS_PER_ROUND = 10_000;
 
   /** Reached only under emulation, where compiling is some twenty times slower. */
   private static final double MAX_WARM_UP = 40;
 
   /** The share of a round that a compiler may take, and still count as done. */
-  private static final double QUIET_JIT = 0.05;
+  private static final double QUIET_JIT = 0.04;
 
   private final Communicator world;
   private final Window window;
   private final Workload work;
+  private final Row row;
   private final Step step;
   private final boolean origin;
   private final double[] shared = new double[1];
   private final MemorySegment sharedSegment = MemorySegment.ofArray(shared);
   private long iterations = 1;
 
-  Measurement(Communicator world, Window window, Workload work, Step step) {
+  Measurement(Communicator world, Window window, Workload work, Row row) {
     this.world = world;
     this.window = window;
     this.work = work;
-    this.step = step;
+    this.row = row;
+    this.step = row.step();
     this.origin = world.rank() == ORIGIN;
   }
 
@@ -81,23 +90,26 @@ final class Measurement {
     boolean compiling = true;
     while (compiling && spent < MAX_WARM_UP) {
       double compiledBefore = compilerTime();
-      double round = 0;
-      while (round < WARM_UP_ROUND) {
-        round += growBatch();
-      }
+      double round = warmUpRound();
       spent += round;
       compiling = world.allReduce(Op.MAX, compilerTime() - compiledBefore) > QUIET_JIT * round;
     }
   }
 
-  /** Doubles the batch until it is long enough, and returns the length of the last. */
-  private double growBatch() {
-    double length = length(batch());
-    while (length < BATCH) {
-      iterations *= 2;
-      length = length(batch());
+  /** Doubles the batch whenever it proves too short. Returns the time spent. */
+  private double warmUpRound() {
+    double spent = 0;
+    double callsLeft = row.bytes() == Long.BYTES ? CALLS_PER_ROUND : 0;
+    while (spent < (callsLeft > 0 ? LONGEST_ROUND : WARM_UP_ROUND)) {
+      double perIteration = batch();
+      double length = length(perIteration);
+      spent += length;
+      callsLeft -= row.depth() * (step.mode == Mode.BUSY ? BUSY_WORK : length) / perIteration;
+      if (length < BATCH) {
+        iterations *= 2;
+      }
     }
-    return length;
+    return spent;
   }
 
   private double medianOfBatches() {
@@ -143,7 +155,7 @@ final class Measurement {
     start = System.nanoTime();
     long count = 0;
     double elapsed = 0;
-    for (long chunk = 1; elapsed < BUSY / 4; chunk *= 2) {
+    for (long chunk = 1; elapsed < BUSY_WORK; chunk *= 2) {
       work.iterate(chunk);
       count += chunk;
       elapsed = since(start);

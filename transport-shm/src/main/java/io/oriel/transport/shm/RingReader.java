@@ -10,6 +10,8 @@ final class RingReader {
   private final Doorbell writer;
   private long slot;
   private long bulkPosition;
+  private long slotsFreed;
+  private long bulkFreed;
   private int readOfPiece;
 
   RingReader(MemorySegment ring, Doorbell writer) {
@@ -23,7 +25,6 @@ final class RingReader {
 
   /** As {@link Link#read}. */
   int read(MemorySegment destination, long offset, int length) {
-    long firstSlot = slot;
     int count = 0;
     while (count < length) {
       int piece = pieceLength();
@@ -37,13 +38,6 @@ final class RingReader {
       readOfPiece += part;
       if (readOfPiece == piece) {
         free(piece);
-      }
-    }
-    if (slot != firstSlot) {
-      // Orders the freeing before the look at whether the writer waits for it.
-      VarHandle.fullFence();
-      if ((long) Ring.WORD.getVolatile(ring, Ring.WRITER_WAITS) != 0) {
-        writer.ring();
       }
     }
     return count;
@@ -62,7 +56,21 @@ final class RingReader {
     readOfPiece = 0;
     slot++;
     bulkPosition += Ring.footprint(piece);
+    if (slot - slotsFreed >= Ring.SLOTS / 8 || bulkPosition - bulkFreed >= Ring.BULK_BYTES / 8) {
+      giveRoomBack();
+    }
+  }
+
+  /** An eighth at a time. A writer that finds the ring full has left more than that to read. */
+  private void giveRoomBack() {
+    slotsFreed = slot;
+    bulkFreed = bulkPosition;
     Ring.WORD.setRelease(ring, Ring.BULK_FREED, bulkPosition);
     Ring.WORD.setRelease(ring, Ring.SLOTS_FREED, slot);
+    // Orders the freeing before the look at whether the writer waits for it.
+    VarHandle.fullFence();
+    if ((long) Ring.WORD.getVolatile(ring, Ring.WRITER_WAITS) != 0) {
+      writer.ring();
+    }
   }
 }
