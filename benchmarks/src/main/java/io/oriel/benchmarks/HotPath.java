@@ -47,9 +47,9 @@ public class HotPath {
 
     @Setup
     public void start() {
-      TwoRanks ranks = new TwoRanks(transport, JobOptions.defaults());
+      TwoRanks ranks = new TwoRanks(transport, JobOptions.defaults(), 1);
       ranks.finishAtExit(() -> {});
-      window = ranks.window();
+      window = ranks.window(0);
     }
   }
 

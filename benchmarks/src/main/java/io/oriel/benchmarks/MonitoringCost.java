@@ -26,7 +26,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** What counting adds to the quickest call, and to a round trip over TCP. */
+/** What counting adds to the quickest call. */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Fork(3)
@@ -36,14 +36,12 @@ public class MonitoringCost {
   /** A job with an epoch open. */
   @State(Scope.Thread)
   @SuppressWarnings("NullAway.Init") // JMH sets the parameter and calls start.
-  public abstract static class Monitored {
+  public static class Monitored {
     @Param({"off", "on"})
     String monitoring;
 
     final MemorySegment word = Arena.ofAuto().allocate(Long.BYTES);
     Window window;
-
-    abstract String transport();
 
     @Setup
     public void start() throws IOException {
@@ -51,13 +49,13 @@ public class MonitoringCost {
       Path report = Files.createTempDirectory("oriel-benchmark").resolve("report");
       JobOptions options =
           JobOptions.defaults().withSetting(Setting.REPORT.variable(), on ? report.toString() : "");
-      TwoRanks ranks = new TwoRanks(transport(), options);
+      TwoRanks ranks = new TwoRanks("shm", options, 1);
       ranks.finishAtExit(() -> delete(requireNonNull(report.getParent())));
       // Only the observer that counts makes this directory.
       if (Files.exists(report) != on) {
         throw new IllegalStateException("monitoring is not " + monitoring);
       }
-      window = ranks.window();
+      window = ranks.window(0);
       window.lockAll();
     }
 
@@ -77,30 +75,8 @@ public class MonitoringCost {
     }
   }
 
-  /** On shared memory. */
-  public static class Shm extends Monitored {
-    @Override
-    String transport() {
-      return "shm";
-    }
-  }
-
-  /** On TCP over loopback. */
-  public static class Tcp extends Monitored {
-    @Override
-    String transport() {
-      return "tcp";
-    }
-  }
-
   @Benchmark
-  public void shmPut(Shm job) {
+  public void shmPut(Monitored job) {
     job.window.put(TwoRanks.TARGET, 0, job.word);
-  }
-
-  @Benchmark
-  public void tcpPutFlush(Tcp job) {
-    job.window.put(TwoRanks.TARGET, 0, job.word);
-    job.window.flush(TwoRanks.TARGET);
   }
 }

@@ -6,6 +6,7 @@ import io.oriel.Window;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** A job of two ranks in this process. Its maker is rank 0; rank 1 waits in the library. */
 final class TwoRanks {
@@ -14,10 +15,10 @@ final class TwoRanks {
   private static final int WINDOW_BYTES = 4096;
 
   private final Job origin;
-  private final Window window;
+  private final List<Window> windows;
   private final CompletableFuture<Void> target;
 
-  TwoRanks(String transport, JobOptions options) {
+  TwoRanks(String transport, JobOptions options, int windowCount) {
     List<Job> jobs =
         ServiceLoader.load(Job.Factory.class)
             .findFirst()
@@ -26,12 +27,12 @@ final class TwoRanks {
     origin = jobs.getFirst();
     target =
         CompletableFuture.runAsync(
-            () -> serve(jobs.get(TARGET)), Thread.ofPlatform().daemon()::start);
-    window = origin.world().allocateWindow(WINDOW_BYTES);
+            () -> serve(jobs.get(TARGET), windowCount), Thread.ofPlatform().daemon()::start);
+    windows = allocate(origin, windowCount);
   }
 
-  Window window() {
-    return window;
+  Window window(int index) {
+    return windows.get(index);
   }
 
   /**
@@ -49,8 +50,12 @@ final class TwoRanks {
     Runtime.getRuntime().addShutdownHook(new Thread(finish));
   }
 
-  private static void serve(Job job) {
-    job.world().allocateWindow(WINDOW_BYTES);
+  private static List<Window> allocate(Job job, int count) {
+    return Stream.generate(() -> job.world().allocateWindow(WINDOW_BYTES)).limit(count).toList();
+  }
+
+  private static void serve(Job job, int windowCount) {
+    allocate(job, windowCount);
     job.world().barrier();
     job.finish();
   }

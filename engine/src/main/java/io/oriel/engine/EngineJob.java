@@ -31,6 +31,7 @@ import io.oriel.spi.Setting;
 import io.oriel.spi.Settings;
 import io.oriel.spi.Statistic;
 import io.oriel.spi.TransportContext;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,6 +41,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -119,9 +121,10 @@ final class EngineJob implements Job {
   private void assemble(Settings settings, Plugins plugins, List<String> allowed) {
     Agreement job = control::allGather;
     int size = control.size();
-    List<Integer> hosts = meet(job, allowed, settings);
+    List<Note.Reader> notes = meet(job, allowed, settings);
+    List<Integer> hosts = hosts(notes);
     int host = hosts.get(control.rank());
-    IdlePolicy policy = new IdlePolicy(Collections.frequency(hosts, host));
+    IdlePolicy policy = idlePolicy(notes, hosts);
     Duration warning = settings.duration(Setting.WAIT_WARNING).orElse(Duration.ofMinutes(1));
     Progress progress = new Progress(control.rank(), state, policy, warning);
     Messenger messenger = new Messenger(progress, size);
@@ -166,8 +169,8 @@ final class EngineJob implements Job {
     world = new EngineCommunicator(self, forProgram, "world", observers, true);
   }
 
-  /** Checks the settings on which all ranks must agree, and finds who shares a host. */
-  private List<Integer> meet(Agreement job, List<String> allowed, Settings settings) {
+  /** Checks the common settings. What is left in each note is its address, then its cores. */
+  private List<Note.Reader> meet(Agreement job, List<String> allowed, Settings settings) {
     Map<Setting, String> common = new EnumMap<>(Setting.class);
     common.put(Setting.TRANSPORT, String.join(",", allowed));
     for (Setting collective : List.of(Setting.METRICS_PORT, Setting.REPORT)) {
@@ -178,16 +181,33 @@ final class EngineJob implements Job {
             note -> {
               common.values().forEach(note::text);
               note.text(control.address().getHostAddress());
+              note.bytes(Cores.allowed().toByteArray());
             });
     for (Setting setting : common.keySet()) {
       checkSame(setting, notes.stream().map(Note.Reader::text).toList());
     }
+    return notes;
+  }
+
+  /** For each rank, the lowest rank on its host. */
+  private static List<Integer> hosts(List<Note.Reader> notes) {
     Map<String, Integer> firstOnHost = new HashMap<>();
     List<Integer> hosts = new ArrayList<>();
     for (Note.Reader note : notes) {
       hosts.add(firstOnHost.computeIfAbsent(note.text(), _ -> hosts.size()));
     }
     return hosts;
+  }
+
+  private IdlePolicy idlePolicy(List<Note.Reader> notes, List<Integer> hosts) {
+    List<BigInteger> masks = notes.stream().map(note -> new BigInteger(note.bytes())).toList();
+    List<BigInteger> here =
+        IntStream.range(0, hosts.size())
+            .filter(rank -> hosts.get(rank).equals(hosts.get(control.rank())))
+            .mapToObj(masks::get)
+            .toList();
+    int processors = Runtime.getRuntime().availableProcessors();
+    return new IdlePolicy(here.size(), Cores.among(here, masks.get(control.rank()), processors));
   }
 
   private static void checkSame(Setting setting, List<String> byRank) {

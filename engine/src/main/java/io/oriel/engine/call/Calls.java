@@ -1,20 +1,18 @@
 package io.oriel.engine.call;
 
-import java.util.stream.IntStream;
-
-import io.oriel.engine.call.Observers.Shield;
-
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.ErrorHandler;
 import io.oriel.Group;
 import io.oriel.OrielException;
+import io.oriel.engine.call.Observers.Shield;
 import io.oriel.engine.wire.JobState;
 import io.oriel.spi.Call;
 import io.oriel.spi.CallObserver;
 import io.oriel.spi.Observer;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,11 +4,14 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.oriel.Buffer;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /** Copies between strided and packed memory. */
 public final class Packing {
   /** From this size, the C library's copy repays its call. */
   private static final long LIBC_COPY_BYTES = 64 << 10;
+
+  private static final ValueLayout.OfLong WORD = JAVA_LONG_UNALIGNED;
 
   private Packing() {}
 
@@ -40,7 +43,7 @@ public final class Packing {
   public static void copy(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long bytes) {
     if (bytes == Long.BYTES) {
-      to.set(JAVA_LONG_UNALIGNED, toOffset, from.get(JAVA_LONG_UNALIGNED, fromOffset));
+      to.set(WORD, toOffset, from.get(WORD, fromOffset));
     } else if (bytes >= LIBC_COPY_BYTES && from.isNative() && to.isNative()) {
       NativeMemory.copy(from, fromOffset, to, toOffset, bytes);
     } else {
@@ -68,7 +71,10 @@ public final class Packing {
     }
   }
 
-  /** On a packed side, an int counter and a constant stride let the compiler drop bounds checks. */
+  /**
+   * An int counter and a constant stride let the compiler drop a side's bounds checks. Those cost
+   * most beside the densest stride, every other word: one part of complex numbers, or of pairs.
+   */
   private static void copyWords(
       MemorySegment from,
       long fromOffset,
@@ -77,19 +83,25 @@ public final class Packing {
       long toOffset,
       long toStride,
       int words) {
-    long read = fromOffset;
-    long write = toOffset;
-    if (fromStride == Long.BYTES) {
-      for (int i = 0; i < words; i++, write += toStride) {
-        to.set(JAVA_LONG_UNALIGNED, write, from.get(JAVA_LONG_UNALIGNED, fromOffset + 8L * i));
+    if (fromStride == 8 && toStride == 16) {
+      for (int i = 0; i < words; i++) {
+        to.set(WORD, toOffset + 16L * i, from.get(WORD, fromOffset + 8L * i));
       }
-    } else if (toStride == Long.BYTES) {
-      for (int i = 0; i < words; i++, read += fromStride) {
-        to.set(JAVA_LONG_UNALIGNED, toOffset + 8L * i, from.get(JAVA_LONG_UNALIGNED, read));
+    } else if (fromStride == 16 && toStride == 8) {
+      for (int i = 0; i < words; i++) {
+        to.set(WORD, toOffset + 8L * i, from.get(WORD, fromOffset + 16L * i));
+      }
+    } else if (fromStride == 8) {
+      for (int i = 0; i < words; i++) {
+        to.set(WORD, toOffset + toStride * i, from.get(WORD, fromOffset + 8L * i));
+      }
+    } else if (toStride == 8) {
+      for (int i = 0; i < words; i++) {
+        to.set(WORD, toOffset + 8L * i, from.get(WORD, fromOffset + fromStride * i));
       }
     } else {
-      for (int i = 0; i < words; i++, read += fromStride, write += toStride) {
-        to.set(JAVA_LONG_UNALIGNED, write, from.get(JAVA_LONG_UNALIGNED, read));
+      for (int i = 0; i < words; i++) {
+        to.set(WORD, toOffset + toStride * i, from.get(WORD, fromOffset + fromStride * i));
       }
     }
   }

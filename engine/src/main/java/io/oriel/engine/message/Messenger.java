@@ -1,13 +1,12 @@
 package io.oriel.engine.message;
 
-import io.oriel.engine.memory.Packing;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
 import io.oriel.Status;
 import io.oriel.engine.call.Operation;
+import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
@@ -214,8 +213,7 @@ public final class Messenger implements FrameHandler {
 
   private static void copyEager(MemorySegment data, long offset, Reception receive) {
     if (receive.accepted() > 0) {
-      Packing.copy(
-          data, offset, receive.landing(), receive.landingOffset(), receive.accepted());
+      Packing.copy(data, offset, receive.landing(), receive.landingOffset(), receive.accepted());
     }
     receive.finish();
   }

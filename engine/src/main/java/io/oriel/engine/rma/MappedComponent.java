@@ -50,7 +50,8 @@ public final class MappedComponent extends TicketLocking {
   @Override
   public void put(int target, long offset, MemorySegment source, long sourceOffset, long bytes) {
     if (bytes == Long.BYTES) {
-      memories[target].set(JAVA_LONG_UNALIGNED, offset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
+      memories[target].set(
+          JAVA_LONG_UNALIGNED, offset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
     } else {
       Packing.copy(source, sourceOffset, memories[target], offset, bytes);
     }
@@ -73,7 +74,8 @@ public final class MappedComponent extends TicketLocking {
   @Override
   public void get(int target, long offset, MemorySegment result, long resultOffset, long bytes) {
     if (bytes == Long.BYTES) {
-      result.set(JAVA_LONG_UNALIGNED, resultOffset, memories[target].get(JAVA_LONG_UNALIGNED, offset));
+      result.set(
+          JAVA_LONG_UNALIGNED, resultOffset, memories[target].get(JAVA_LONG_UNALIGNED, offset));
     } else {
       Packing.copy(memories[target], offset, result, resultOffset, bytes);
     }

@@ -31,8 +31,8 @@ public final class IdlePolicy {
   private final long yieldNanos;
 
   /** With more ranks than cores, spinning only delays the rank that is waited for. */
-  public IdlePolicy(int ranksOnHost) {
-    crowded = ranksOnHost > Runtime.getRuntime().availableProcessors();
+  public IdlePolicy(int ranksOnHost, int cores) {
+    crowded = ranksOnHost > cores;
     spinNanos = crowded ? 0 : 5_000;
     yieldNanos = crowded ? 500_000 : 2_000_000;
   }

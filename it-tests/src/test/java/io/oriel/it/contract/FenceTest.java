@@ -20,6 +20,7 @@ import io.oriel.Datatype;
 import io.oriel.Epoch;
 import io.oriel.Op;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 
 /** Fence epochs. */
 class FenceTest {
@@ -47,6 +48,26 @@ class FenceTest {
             }
           });
     }
+  }
+
+  /** Unwoken, a sleeper looks again only each second, and this would run into the time-out. */
+  @Contract
+  void aRankAsleepInAFenceIsWoken(Fabric fabric) {
+    fabric.onWindow(
+        2,
+        16,
+        (world, window) -> {
+          window.fence();
+          for (long round = 1; round <= scaled(400, 10); round++) {
+            long offset = round % 2 * 8;
+            if (world.rank() == 0) {
+              Thread.sleep(Duration.ofMillis(3));
+              window.put(1, offset, longs(round));
+            }
+            window.fence();
+            assertThat(longAt(window, offset)).isEqualTo(world.rank() == 1 ? round : 0);
+          }
+        });
   }
 
   @Contract

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** The observer seam: exactly the user's calls, with their peers and bytes. */
@@ -308,6 +309,51 @@ class ObserverTest {
           .doesNotContain("finishing 2")
           .endsWith("left");
     }
+  }
+
+  @Contract
+  void oneObserverThatEntersNoOperationsDoesNotSpeakForAnother(Fabric fabric) {
+    Observer aloof =
+        new Observer() {
+          @Override
+          public CallObserver windowOpened(WindowInfo window) {
+            return new CallObserver() {
+              @Override
+              public boolean entersOperations() {
+                return false;
+              }
+            };
+          }
+        };
+    AtomicInteger putsEntered = new AtomicInteger();
+    Observer curious =
+        new Observer() {
+          @Override
+          public CallObserver windowOpened(WindowInfo window) {
+            return new CallObserver() {
+              @Override
+              public boolean entering(Call call) {
+                putsEntered.addAndGet(call == Call.PUT ? 1 : 0);
+                return false;
+              }
+            };
+          }
+        };
+    for (JobOptions options :
+        List.of(
+            JobOptions.defaults().with(aloof).with(curious),
+            JobOptions.defaults().with(curious).with(aloof))) {
+      fabric.run(
+          1,
+          _ -> options,
+          world -> {
+            Window window = fabric.allocate(world, 8);
+            window.fence();
+            window.put(0, 0, longs(3));
+            window.fence();
+          });
+    }
+    assertThat(putsEntered).hasValue(2);
   }
 
   @Contract
