@@ -193,7 +193,7 @@ public final class MappedComponent extends TicketLocking {
     return Operation.DONE;
   }
 
-  /** Links publish their bytes with a release store, which earlier stores cannot pass. */
+  /** {@link MappedTallies} signals with an atomic, which earlier stores cannot pass. */
   @Override
   public boolean precedesSignals() {
     return true;

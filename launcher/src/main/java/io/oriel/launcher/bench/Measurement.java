@@ -43,7 +43,10 @@ final class Measurement {
   private static final double MAX_WARM_UP = 40;
 
   /** The share of a round that a compiler may take, and still count as done. */
-  private static final double QUIET_JIT = 0.04;
+  private static final double QUIET_JIT = 0.03;
+
+  /** The step of the process's CPU clock, and so what a quiet round may show. */
+  private static final double TICK = 0.01;
 
   private final Communicator world;
   private final Window window;
@@ -92,7 +95,8 @@ final class Measurement {
       double compiledBefore = compilerTime();
       double round = warmUpRound();
       spent += round;
-      compiling = world.allReduce(Op.MAX, compilerTime() - compiledBefore) > QUIET_JIT * round;
+      compiling =
+          world.allReduce(Op.MAX, compilerTime() - compiledBefore) > TICK + QUIET_JIT * round;
     }
   }
 
@@ -168,8 +172,8 @@ final class Measurement {
   }
 
   /**
-   * The CPU time of the JVM's own threads. The compilers' own clock would miss a compilation that
-   * outlasts a round.
+   * The CPU time of the JVM's own threads, the collector's little included. The compilers' own
+   * clock would miss a compilation that outlasts a round.
    */
   private static double compilerTime() {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
