@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 
 /** How much longer ten times the work takes. Run it with {@code oriel run -n 2}. */
 public final class ScalingBench {
+  private static final int WARM_UPS = 5;
   private static final int ROUNDS = 7;
   private static final int BYTES = 320 << 20;
 
@@ -76,25 +77,23 @@ public final class ScalingBench {
     }
   }
 
-  /** The larger size goes first, and so warms up both. */
+  /** The sizes take turns, so that the JIT and the machine's drift touch both alike. */
   private void compare(String what, int size, IntConsumer work) {
-    double larger = medianSeconds(10 * size, work);
-    double smaller = medianSeconds(size, work);
+    double[] ratios = new double[ROUNDS];
+    for (int round = -WARM_UPS; round < ROUNDS; round++) {
+      ratios[Math.max(round, 0)] = nanos(10 * size, work) / nanos(size, work);
+    }
+    Arrays.sort(ratios);
     if (world.rank() == 0) {
       System.out.printf(
-          Locale.ROOT, "%,d to %,d %s: %.1f times%n", size, 10 * size, what, larger / smaller);
+          Locale.ROOT, "%,d to %,d %s: %.1f times%n", size, 10 * size, what, ratios[ROUNDS / 2]);
     }
   }
 
-  private double medianSeconds(int size, IntConsumer work) {
-    double[] seconds = new double[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-      world.barrier();
-      long start = System.nanoTime();
-      work.accept(size);
-      seconds[round] = (double) (System.nanoTime() - start) * 1e-9;
-    }
-    Arrays.sort(seconds);
-    return seconds[ROUNDS / 2];
+  private double nanos(int size, IntConsumer work) {
+    world.barrier();
+    long start = System.nanoTime();
+    work.accept(size);
+    return (double) (System.nanoTime() - start);
   }
 }
