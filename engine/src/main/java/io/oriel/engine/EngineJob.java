@@ -41,13 +41,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One rank's life: start-up with its peers, and an orderly or abrupt end. */
 final class EngineJob implements Job {
+  /** A rank's host, and the cores that it may use there. */
+  private record Seat(String address, BigInteger cores) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(EngineJob.class);
 
   private final ControlPlane control;
@@ -121,10 +123,10 @@ final class EngineJob implements Job {
   private void assemble(Settings settings, Plugins plugins, List<String> allowed) {
     Agreement job = control::allGather;
     int size = control.size();
-    List<Note.Reader> notes = meet(job, allowed, settings);
-    List<Integer> hosts = hosts(notes);
+    List<Seat> seats = meet(job, allowed, settings);
+    List<Integer> hosts = hosts(seats);
     int host = hosts.get(control.rank());
-    IdlePolicy policy = idlePolicy(notes, hosts);
+    IdlePolicy policy = idlePolicy(seats, seats.get(control.rank()));
     Duration warning = settings.duration(Setting.WAIT_WARNING).orElse(Duration.ofMinutes(1));
     Progress progress = new Progress(control.rank(), state, policy, warning);
     Messenger messenger = new Messenger(progress, size);
@@ -169,8 +171,8 @@ final class EngineJob implements Job {
     world = new EngineCommunicator(self, forProgram, "world", observers, true);
   }
 
-  /** Checks the common settings. What is left in each note is its address, then its cores. */
-  private List<Note.Reader> meet(Agreement job, List<String> allowed, Settings settings) {
+  /** Checks the settings on which all ranks must agree, and learns where each runs. */
+  private List<Seat> meet(Agreement job, List<String> allowed, Settings settings) {
     Map<Setting, String> common = new EnumMap<>(Setting.class);
     common.put(Setting.TRANSPORT, String.join(",", allowed));
     for (Setting collective : List.of(Setting.METRICS_PORT, Setting.REPORT)) {
@@ -186,28 +188,24 @@ final class EngineJob implements Job {
     for (Setting setting : common.keySet()) {
       checkSame(setting, notes.stream().map(Note.Reader::text).toList());
     }
-    return notes;
+    return notes.stream().map(note -> new Seat(note.text(), new BigInteger(note.bytes()))).toList();
   }
 
   /** For each rank, the lowest rank on its host. */
-  private static List<Integer> hosts(List<Note.Reader> notes) {
+  private static List<Integer> hosts(List<Seat> seats) {
     Map<String, Integer> firstOnHost = new HashMap<>();
     List<Integer> hosts = new ArrayList<>();
-    for (Note.Reader note : notes) {
-      hosts.add(firstOnHost.computeIfAbsent(note.text(), _ -> hosts.size()));
+    for (Seat seat : seats) {
+      hosts.add(firstOnHost.computeIfAbsent(seat.address, _ -> hosts.size()));
     }
     return hosts;
   }
 
-  private IdlePolicy idlePolicy(List<Note.Reader> notes, List<Integer> hosts) {
-    List<BigInteger> masks = notes.stream().map(note -> new BigInteger(note.bytes())).toList();
+  private static IdlePolicy idlePolicy(List<Seat> seats, Seat own) {
     List<BigInteger> here =
-        IntStream.range(0, hosts.size())
-            .filter(rank -> hosts.get(rank).equals(hosts.get(control.rank())))
-            .mapToObj(masks::get)
-            .toList();
+        seats.stream().filter(seat -> seat.address.equals(own.address)).map(Seat::cores).toList();
     int processors = Runtime.getRuntime().availableProcessors();
-    return new IdlePolicy(here.size(), Cores.among(here, masks.get(control.rank()), processors));
+    return new IdlePolicy(here.size(), Cores.among(here, own.cores, processors));
   }
 
   private static void checkSame(Setting setting, List<String> byRank) {

@@ -37,12 +37,9 @@ public final class Signals {
   /** A dissemination barrier. */
   public void barrier() {
     fences++;
-    int size = peers.size();
-    for (int round = 0; round < Tallies.rounds(size); round++) {
-      int ahead = peers.rank() + (1 << round);
-      int behind = peers.rank() - (1 << round);
-      tallies.raise(ahead < size ? ahead : ahead - size, Tallies.ofRound(round));
-      awaitedInFence = behind < 0 ? behind + size : behind;
+    for (int round = 0; round < Tallies.rounds(peers.size()); round++) {
+      tallies.raise((peers.rank() + (1 << round)) % peers.size(), Tallies.ofRound(round));
+      awaitedInFence = Math.floorMod(peers.rank() - (1 << round), peers.size());
       tallies.take(Tallies.ofRound(round), 1, "a fence", awaitedInFence, askAboutFence);
     }
   }
@@ -61,6 +58,9 @@ public final class Signals {
 
   /** Consumes this many completes, if they are all here. */
   public boolean takeCompletes(int count, boolean blocking) {
+    if (tallies.tryTake(Tallies.COMPLETES, count)) {
+      return true;
+    }
     if (blocking) {
       tallies.take(Tallies.COMPLETES, count, "a complete", Wait.ANY_PEER, null);
       return true;
@@ -82,7 +82,7 @@ public final class Signals {
 
   void handle(int sender, Frame frame) {
     switch (frame.type()) {
-      case SIGNAL -> tallies.onSignal(frame);
+      case SIGNAL -> tallies.onSignal(sender, frame);
       case IN_FENCE -> checkFence(sender, frame.offset());
       case CLOSED -> oneClosed();
       case RELEASE -> releaseSubtree();

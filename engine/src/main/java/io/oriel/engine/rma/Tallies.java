@@ -52,7 +52,7 @@ public class Tallies {
 
   /** Consumes this many, if they are all here. */
   final boolean tryTake(int tally, int amount) {
-    boolean here = has(tally, amount);
+    boolean here = raised(tally) - taken[tally] >= amount;
     if (here) {
       taken[tally] += amount;
     }
@@ -73,12 +73,11 @@ public class Tallies {
     return raised[tally];
   }
 
-  final void onSignal(Frame frame) {
-    frame.require(frame.offset() >= 0 && frame.offset() < raised.length, "no such count");
-    raised[(int) frame.offset()]++;
-  }
-
-  private boolean has(int tally, int amount) {
-    return raised(tally) - taken[tally] >= amount;
+  final void onSignal(int sender, Frame frame) {
+    long tally = frame.offset();
+    frame.require(
+        (tally >= 0 && tally < ofPosts(0)) || tally == ofPosts(sender),
+        "not a count that the sender may raise");
+    raised[(int) tally]++;
   }
 }

@@ -92,7 +92,7 @@ public final class Wait {
     }
   }
 
-  /** As {@link #step}, but returns false in place of sleeping, with the lock held throughout. */
+  /** As {@link #step}, but returns false where that would sleep. */
   public boolean stepAwake() {
     Progress engine = requireNonNull(progress);
     if (engine.drive(lanes)) {

@@ -314,31 +314,23 @@ class ObserverTest {
   @Contract
   void oneObserverThatEntersNoOperationsDoesNotSpeakForAnother(Fabric fabric) {
     Observer aloof =
-        new Observer() {
-          @Override
-          public CallObserver windowOpened(WindowInfo window) {
-            return new CallObserver() {
+        onEveryWindow(
+            new CallObserver() {
               @Override
               public boolean entersOperations() {
                 return false;
               }
-            };
-          }
-        };
+            });
     AtomicInteger putsEntered = new AtomicInteger();
     Observer curious =
-        new Observer() {
-          @Override
-          public CallObserver windowOpened(WindowInfo window) {
-            return new CallObserver() {
+        onEveryWindow(
+            new CallObserver() {
               @Override
               public boolean entering(Call call) {
                 putsEntered.addAndGet(call == Call.PUT ? 1 : 0);
                 return false;
               }
-            };
-          }
-        };
+            });
     for (JobOptions options :
         List.of(
             JobOptions.defaults().with(aloof).with(curious),
@@ -359,10 +351,8 @@ class ObserverTest {
   @Contract
   void aThrowingObserverChangesNothingAndADecliningOneHearsNothing(Fabric fabric) {
     Observer throwing =
-        new Observer() {
-          @Override
-          public CallObserver windowOpened(WindowInfo window) {
-            return new CallObserver() {
+        onEveryWindow(
+            new CallObserver() {
               @Override
               public boolean entering(Call call) {
                 return call == Call.PUT;
@@ -372,9 +362,7 @@ class ObserverTest {
               public void completed(Call call, int peer, long bytes, long nanos) {
                 throw new IllegalStateException("an observer's fault, made by a test");
               }
-            };
-          }
-        };
+            });
     Recorder declining =
         new Recorder() {
           @Override
@@ -414,5 +402,14 @@ class ObserverTest {
         .isInstanceOf(OrielException.class)
         .hasMessageContaining("the port is taken");
     assertThat(ran).isFalse();
+  }
+
+  private static Observer onEveryWindow(CallObserver calls) {
+    return new Observer() {
+      @Override
+      public CallObserver windowOpened(WindowInfo window) {
+        return calls;
+      }
+    };
   }
 }
