@@ -62,7 +62,8 @@ final class Connection {
   }
 
   void send(Frame frame) {
-    if (frame.kind() != Frame.Kind.ALIVE || !isBehind()) {
+    boolean showsLife = frame.kind() == Frame.Kind.ALIVE || frame.kind() == Frame.Kind.PING;
+    if (!showsLife || !isBehind()) {
       send(frame.encode());
     }
   }

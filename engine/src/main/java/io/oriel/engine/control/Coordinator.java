@@ -7,15 +7,18 @@ import io.oriel.spi.Setting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * the loop's thread.
  */
 final class Coordinator implements Uplink {
-  private static final int MAX_RANKS_NAMED = 32;
 
   private final Loop loop;
   private final Duration failureTimeout;
@@ -141,18 +143,15 @@ final class Coordinator implements Uplink {
     if (started) {
       return;
     }
-    List<String> absent =
+    List<Integer> absent =
         IntStream.range(1, invitation.size())
             .filter(rank -> !members.containsKey(rank))
-            .mapToObj(Integer::toString)
+            .boxed()
             .toList();
-    int named = Math.min(absent.size(), MAX_RANKS_NAMED);
     String reason =
-        "%s %s%s did not join in time; start every rank, or raise %s%s"
+        "%s; start every rank, or raise %s%s"
             .formatted(
-                absent.size() == 1 ? "rank" : "ranks",
-                String.join(", ", absent.subList(0, named)),
-                named < absent.size() ? " and " + (absent.size() - named) + " more" : "",
+                Absentees.describe(absent),
                 Setting.JOIN_TIMEOUT.variable(),
                 doorman.sawWrongSecret() ? ". A process with another secret was turned away" : "");
     end(Frame.of(Frame.Kind.ABORT, 0, reason));
@@ -234,7 +233,7 @@ final class Coordinator implements Uplink {
     /** Whether it gets the results of gathers from here, and not from a relay. */
     private boolean direct;
 
-    private boolean relays;
+    private final Set<Frame.Kind> introduced = EnumSet.noneOf(Frame.Kind.class);
 
     Seat(int rank, Connection connection) {
       this.rank = rank;
@@ -243,28 +242,26 @@ final class Coordinator implements Uplink {
     }
 
     @Override
-    public void received(Connection from, Frame frame) throws ProtocolException {
+    public void received(Connection from, Frame frame) throws IOException {
       pulse.heard();
       switch (frame.kind()) {
         case ALIVE -> {}
-        case RELAY -> introduce(frame);
+        case RELAY -> introduce(frame, Relay.childrenOf(rank, invitation.size()));
+        case DEPUTY -> introduce(frame, Deputy.ranksServed(invitation.size()));
+        case PING -> connection.send(Frame.of(Frame.Kind.PING, 0));
         case DIRECT -> serveDirectly(frame);
         default -> receive(rank, frame);
       }
     }
 
-    private void introduce(Frame relay) throws ProtocolException {
-      byte[] ip = relay.field(0);
-      int port = relay.number();
-      boolean sound =
-          (ip.length == 4 || ip.length == 16) && port > 0 && port <= Character.MAX_VALUE;
-      if (!started || relays || !sound) {
-        throw relay.unexpected();
+    /** Tells these ranks of a listener of this one's. */
+    private void introduce(Frame listener, IntStream callers) throws IOException {
+      InetSocketAddress door = listener.door();
+      if (!started || !introduced.add(listener.kind())) {
+        throw listener.unexpected();
       }
-      relays = true;
-      Relay.childrenOf(rank, invitation.size())
-          .mapToObj(child -> requireNonNull(members.get(child)))
-          .forEach(child -> child.connection.send(Frame.of(Frame.Kind.RELAY, port, ip)));
+      Frame checked = Frame.of(listener.kind(), door.getPort(), door.getAddress().getAddress());
+      callers.forEach(caller -> requireNonNull(members.get(caller)).connection.send(checked));
     }
 
     private void serveDirectly(Frame request) throws ProtocolException {

@@ -14,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.function.ObjIntConsumer;
 import org.slf4j.LoggerFactory;
 
 /** A listener that passes on only connections that prove the secret. On the loop's thread. */
@@ -62,12 +63,26 @@ final class Doorman implements Connection.Handler {
     listener.bind(address, BACKLOG);
   }
 
+  /** On any port, for each {@link Visit} of a rank that rank 0 has admitted. */
+  static Doorman ofRun(
+      Loop loop, InetAddress host, JobSecret runSecret, ObjIntConsumer<Connection> admission)
+      throws IOException {
+    return new Doorman(
+        loop,
+        new InetSocketAddress(host, 0),
+        runSecret,
+        new byte[0],
+        (connection, rank, _, _) -> admission.accept(connection, rank));
+  }
+
   InetAddress host() {
     return Rendezvous.host(address);
   }
 
-  int port() throws IOException {
-    return ((InetSocketAddress) listener.getLocalAddress()).getPort();
+  /** What tells other ranks where to connect. */
+  Frame announcement(Frame.Kind kind) throws IOException {
+    int port = ((InetSocketAddress) listener.getLocalAddress()).getPort();
+    return Frame.of(kind, port, host().getAddress());
   }
 
   boolean sawWrongSecret() {

@@ -1,35 +1,25 @@
 package io.oriel.engine.control;
 
-import static java.util.Objects.requireNonNull;
-
-import io.oriel.spi.JobSecret;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ProtocolException;
-import java.nio.channels.SocketChannel;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the results of gathers from the {@link Relay} of this rank's parent, and turns to rank 0
  * for good if that breaks or lags. On the loop's thread.
  */
 final class Feed implements Connection.Handler {
-  private static final byte[] NOTHING = {};
   private static final int MOST_BEATS_BEHIND = 2;
 
   private final Loop loop;
   private final Member self;
-  private final byte[] ownNonce = JobSecret.randomBytes(Invitation.NONCE_BYTES);
-  private @Nullable Connection connection;
-  private byte @Nullable [] challenge;
-  private boolean welcomed;
+  private final Visit visit;
+  private boolean introduced;
   private boolean direct;
   private int beatsBehind;
 
   Feed(Loop loop, Member self) {
     this.loop = loop;
     this.self = self;
+    visit = new Visit(self, parent -> parent.trust(this), this::turnToRankZero);
     direct = Relay.parentOf(self.rank()) == 0;
   }
 
@@ -38,26 +28,12 @@ final class Feed implements Connection.Handler {
   }
 
   void dial(Frame announcement) throws IOException {
-    int port = announcement.number();
-    if (port < 1 || port > Character.MAX_VALUE || connection != null) {
+    if (introduced) {
       throw announcement.unexpected();
     }
-    InetSocketAddress parent =
-        new InetSocketAddress(InetAddress.getByAddress(announcement.field(0)), port);
-    if (direct) {
-      return;
-    }
-    SocketChannel channel = null;
-    try {
-      channel = SocketChannel.open(Rendezvous.family(parent));
-      channel.configureBlocking(false);
-      channel.connect(parent);
-      connection = new Connection(loop, channel, this);
-    } catch (IOException | UnsupportedOperationException e) {
-      if (channel != null) {
-        Loop.discard(channel);
-      }
-      turnToRankZero();
+    introduced = true;
+    if (!direct) {
+      visit.dial(loop, announcement.door());
     }
   }
 
@@ -71,26 +47,11 @@ final class Feed implements Connection.Handler {
 
   @Override
   public void received(Connection from, Frame frame) throws IOException {
-    JobSecret secret = self.secret();
-    int rank = self.rank();
-    if (welcomed && frame.kind() == Frame.Kind.GATHER) {
-      beatsBehind = 0;
-      self.gathered(frame);
-    } else if (challenge == null && frame.kind() == Frame.Kind.CHALLENGE) {
-      challenge = frame.field(0);
-      byte[][] signed = {challenge, ownNonce, NOTHING, NOTHING};
-      byte[] proof = secret.proof(Invitation.MEMBER_ROLE, rank, 0, signed);
-      from.send(Frame.of(Frame.Kind.HELLO, rank, ownNonce, NOTHING, NOTHING, proof));
-    } else if (challenge != null && frame.kind() == Frame.Kind.WELCOME) {
-      byte[][] signed = {requireNonNull(challenge), ownNonce, NOTHING};
-      if (!secret.verify(frame.field(1), Invitation.COORDINATOR_ROLE, 0, rank, signed)) {
-        throw new ProtocolException("the relay has another secret");
-      }
-      welcomed = true;
-      from.trust(this);
-    } else {
+    if (frame.kind() != Frame.Kind.GATHER) {
       throw frame.unexpected();
     }
+    beatsBehind = 0;
+    self.gathered(frame);
   }
 
   @Override
@@ -99,9 +60,7 @@ final class Feed implements Connection.Handler {
   }
 
   private void turnToRankZero() {
-    if (connection != null) {
-      connection.close();
-    }
+    visit.close();
     if (!direct) {
       direct = true;
       self.askDirectly();

@@ -2,6 +2,9 @@ package io.oriel.engine.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -43,7 +46,11 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
     /** To rank 0, and on to the sender's children: the port; the address of its {@link Relay}. */
     RELAY,
     /** To rank 0: the last gather that the sender has; it wants the rest with no relay. */
-    DIRECT
+    DIRECT,
+    /** To rank 0, and on to all above rank 1: the port; the address of the {@link Deputy}. */
+    DEPUTY,
+    /** To rank 0, and its answer. */
+    PING
   }
 
   private static final List<Kind> KINDS = List.of(Kind.values());
@@ -115,6 +122,15 @@ record Frame(Kind kind, int number, List<byte[]> fields) {
       throw new ProtocolException("%s names rank %d of %d".formatted(kind, number, size));
     }
     return number;
+  }
+
+  /** The listener that a RELAY or DEPUTY announces. */
+  InetSocketAddress door() throws IOException {
+    byte[] ip = field(0);
+    if ((ip.length != 4 && ip.length != 16) || number < 1 || number > Character.MAX_VALUE) {
+      throw unexpected();
+    }
+    return new InetSocketAddress(InetAddress.getByAddress(ip), number);
   }
 
   ProtocolException unexpected() {

@@ -23,7 +23,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,8 +35,6 @@ import org.slf4j.LoggerFactory;
 public final class LaunchedJob {
   private static final Logger LOG = LoggerFactory.getLogger(LaunchedJob.class);
   private static final Duration FAREWELL_TIME = Duration.ofSeconds(5);
-  private static final Duration LOOKUP_TIME = Duration.ofSeconds(3);
-  private static final Duration SEARCH_TIME = Duration.ofSeconds(10);
   private static final int SECRET_BYTES = 32;
 
   private record Meeting(Launcher.Place place, Rendezvous where, JobSecret key) {}
@@ -88,7 +85,7 @@ public final class LaunchedJob {
 
   private Meeting meetInTime(Settings settings) {
     try {
-      return within(EnvironmentBootstrap.joinTimeout(settings), () -> meet(settings));
+      return within(EnvironmentBootstrap.joinTimeout(settings), () -> meet(settings)).join();
     } catch (CompletionException e) {
       Throwable cause = requireNonNull(e.getCause());
       if (cause instanceof OrielException refusal) {
@@ -96,8 +93,7 @@ public final class LaunchedJob {
       }
       String problem =
           cause instanceof TimeoutException
-              ? "not every rank joined in time"
-                  + firstAbsent().map(rank -> ": the first one missing is rank " + rank).orElse("")
+              ? absentees()
                   + "; see the launcher's output for one that ended, or raise "
                   + Setting.JOIN_TIMEOUT.variable()
               : cause instanceof IOException ? "" + cause.getMessage() : cause.toString();
@@ -106,27 +102,9 @@ public final class LaunchedJob {
     }
   }
 
-  /** Empty if the launcher cannot tell, or the job is too large to search in time. */
-  private Optional<Integer> firstAbsent() {
+  private String absentees() {
     Launcher.Place place = knownPlace;
-    if (place == null || !launcher.showsValuesEarly()) {
-      return Optional.empty();
-    }
-    long start = System.nanoTime();
-    return IntStream.range(0, place.size())
-        .takeWhile(_ -> System.nanoTime() - start < SEARCH_TIME.toNanos())
-        .filter(rank -> rank != place.rank() && !hasPublished(rank))
-        .boxed()
-        .findFirst();
-  }
-
-  private boolean hasPublished(int rank) {
-    try {
-      within(LOOKUP_TIME, () -> launcher.valueOf(rank));
-      return true;
-    } catch (CompletionException absent) {
-      return false;
-    }
+    return place == null ? RollCall.NOBODY_NAMED : RollCall.take(launcher, place);
   }
 
   private Meeting meet(Settings settings) throws IOException {
@@ -188,22 +166,23 @@ public final class LaunchedJob {
   private void farewell(boolean abort) {
     try {
       within(
-          FAREWELL_TIME,
-          () -> {
-            if (abort) {
-              launcher.abort();
-            } else {
-              launcher.finish();
-            }
-            return true;
-          });
+              FAREWELL_TIME,
+              () -> {
+                if (abort) {
+                  launcher.abort();
+                } else {
+                  launcher.finish();
+                }
+                return true;
+              })
+          .join();
     } catch (CompletionException e) {
       LOG.debug("{} did not take this rank's last message", launcher, e);
     }
   }
 
   /** A launcher's calls cannot be interrupted, so they get a thread that can be left behind. */
-  private static <T> T within(Duration limit, Callable<T> call) {
+  static <T> CompletableFuture<T> within(Duration limit, Callable<T> call) {
     CompletableFuture<T> result = new CompletableFuture<>();
     Thread.ofPlatform()
         .daemon()
@@ -216,6 +195,6 @@ public final class LaunchedJob {
                 result.completeExceptionally(e);
               }
             });
-    return result.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS).join();
+    return result.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
   }
 }

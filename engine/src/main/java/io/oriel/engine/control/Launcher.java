@@ -4,8 +4,8 @@ import java.io.IOException;
 
 /**
  * What a launcher offers the processes that it starts. Calls may block, and come from one thread at
- * a time, except for {@link #abort} and as {@link #showsValuesEarly} allows. Values hold secrets,
- * so no error may quote one.
+ * a time, except for {@link #abort} and {@link #hasArrived}. Values hold secrets, so no error may
+ * quote one.
  */
 public interface Launcher {
   int MAX_RANKS = 1 << 20;
@@ -27,10 +27,10 @@ public interface Launcher {
   String valueOf(int rank) throws IOException;
 
   /**
-   * Whether another thread may call {@link #valueOf} while {@link #exchange} waits. That call then
-   * fails or blocks only for a rank that has not published.
+   * Whether a rank has called {@link #exchange}, while this rank's call still waits and has been
+   * given up. It may also fail or block for a rank that has not, or if the launcher cannot tell.
    */
-  boolean showsValuesEarly();
+  boolean hasArrived(int rank) throws IOException;
 
   /** Tells the launcher that this process needs it no more, and may exit. */
   void finish() throws IOException;

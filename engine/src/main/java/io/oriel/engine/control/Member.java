@@ -34,6 +34,7 @@ final class Member implements ControlPlane {
   private final FailureListener failures;
   private final Loop loop;
   private final Feed feed;
+  private final Deputy deputy;
   private final Pulse coordinator = new Pulse();
   private final CompletableFuture<Frame> started = new CompletableFuture<>();
   private final AtomicBoolean reported = new AtomicBoolean();
@@ -61,6 +62,7 @@ final class Member implements ControlPlane {
             "oriel-control-" + invitation.rank(),
             crash -> fail(invitation.rank(), "its control thread threw " + crash));
     feed = new Feed(loop, this);
+    deputy = new Deputy(loop, this);
   }
 
   static Member join(Invitation invitation, Settings settings, FailureListener failures) {
@@ -169,15 +171,19 @@ final class Member implements ControlPlane {
   /** Takes a frame from the coordinator. */
   void receive(Frame frame) throws IOException {
     coordinator.heard();
+    deputy.heardRankZero();
     switch (frame.kind()) {
       case START -> start(frame);
       case ALIVE -> feed.noteBeat(frame.number() > gathers);
       case RELAY -> feed.dial(frame);
+      case DEPUTY -> deputy.dial(frame);
+      case PING -> {}
       case GATHER -> gathered(frame);
       case LEAVE -> {
         if (awaited != Frame.Kind.LEAVE) {
           throw frame.unexpected();
         }
+        deputy.leave();
         synchronized (this) {
           complete(frame);
           end(new OrielException(ErrorClass.OTHER, "this rank has left its job"));
@@ -208,6 +214,19 @@ final class Member implements ControlPlane {
     requireNonNull(uplink).send(Frame.of(Frame.Kind.DIRECT, gathers));
   }
 
+  void pingRankZero() {
+    requireNonNull(uplink).send(Frame.of(Frame.Kind.PING, 0));
+  }
+
+  /**
+   * A verdict without rank 0. If that was only paused, this tells it not to blame the ranks that
+   * have gone meanwhile.
+   */
+  void conclude(int rank, String reason) {
+    requireNonNull(uplink).send(Frame.of(Frame.Kind.FAILED, rank, reason));
+    fail(rank, reason);
+  }
+
   /** Between calls: whether results come by way of another rank. */
   boolean isRelayed() {
     return !feed.isDirect();
@@ -227,6 +246,7 @@ final class Member implements ControlPlane {
         return;
       }
     }
+    deputy.failed(rank, reason);
     try {
       failures.rankFailed(rank, reason);
     } finally {
@@ -245,17 +265,20 @@ final class Member implements ControlPlane {
     if (rank() != 0) {
       Duration failureTimeout = Duration.ofMillis(frame.number());
       Pulse.start(loop, failureTimeout, () -> beat(failureTimeout));
-      if (Relay.childrenOf(rank(), size()).findAny().isPresent()) {
-        openRelay();
-      }
+      openListeners();
     }
     started.complete(frame);
   }
 
-  private void openRelay() {
+  private void openListeners() {
     try {
-      relay = new Relay(loop, rank(), size(), address, secret());
-      requireNonNull(uplink).send(relay.announcement());
+      if (Relay.childrenOf(rank(), size()).findAny().isPresent()) {
+        relay = new Relay(loop, rank(), size(), address, secret());
+        requireNonNull(uplink).send(relay.announcement());
+      }
+      if (rank() == Deputy.RANK && Deputy.ranksServed(size()).findAny().isPresent()) {
+        deputy.open().ifPresent(requireNonNull(uplink)::send);
+      }
     } catch (IOException e) {
       reportFailure(rank(), "it cannot listen on %s (%s)".formatted(address.getHostAddress(), e));
     }
@@ -263,10 +286,7 @@ final class Member implements ControlPlane {
 
   private void beat(Duration failureTimeout) {
     if (coordinator.isOverdue()) {
-      // If rank 0 was only paused, this tells it not to blame the ranks that have gone meanwhile.
-      String reason = Pulse.silenceReason(rank(), failureTimeout);
-      requireNonNull(uplink).send(Frame.of(Frame.Kind.FAILED, 0, reason));
-      fail(0, reason);
+      conclude(0, Pulse.silenceReason(rank(), failureTimeout));
     } else {
       requireNonNull(uplink).send(Frame.of(Frame.Kind.ALIVE, 0));
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.oriel.spi.JobSecret;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,13 +30,7 @@ final class Relay {
   Relay(Loop loop, int rank, int size, InetAddress host, JobSecret secret) throws IOException {
     this.rank = rank;
     expected = childrenOf(rank, size).count();
-    doorman =
-        new Doorman(
-            loop,
-            new InetSocketAddress(host, 0),
-            secret,
-            new byte[0],
-            (connection, child, _, _) -> admit(connection, child));
+    doorman = Doorman.ofRun(loop, host, secret, this::admit);
   }
 
   static int parentOf(int rank) {
@@ -50,7 +43,7 @@ final class Relay {
 
   /** What tells the children where to connect. */
   Frame announcement() throws IOException {
-    return Frame.of(Frame.Kind.RELAY, doorman.port(), doorman.host().getAddress());
+    return doorman.announcement(Frame.Kind.RELAY);
   }
 
   void forward(Frame result) {

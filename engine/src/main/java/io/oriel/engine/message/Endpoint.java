@@ -7,6 +7,7 @@ import io.oriel.OrielException;
 import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.FrameType;
+import io.oriel.engine.wire.Inquiry;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;
 import io.oriel.engine.wire.Routes;
@@ -207,29 +208,8 @@ public final class Endpoint {
     if (!collective) {
       return progress.waitFor(lanes, what, "", worldRank);
     }
-    Step step = mailbox().step();
-    return progress
-        .waitFor(lanes, step.call().methodName(), "", worldRank)
-        .reminding(() -> inquire(peer, step));
-  }
-
-  /** Two ranks in different collectives may both be waiting, with no message to show it. */
-  private void inquire(int peer, Step step) {
-    int worldRank = group.worldRank(peer);
-    int kind = FrameType.IN_COLLECTIVE.plain();
-    routes
-        .to(worldRank)
-        .channel(worldRank)
-        .post(
-            kind,
-            Messenger.mailboxId(contexts[peer], true),
-            rank,
-            step.sequence(),
-            step.tag(),
-            Segments.EMPTY,
-            0,
-            0,
-            null);
+    Inquiry inquiry = new StepInquiry(mailbox().step());
+    return progress.waitFor(lanes, inquiry.call(), "", worldRank).inquiring(inquiry);
   }
 
   private Mailbox mailbox() {
@@ -238,5 +218,31 @@ public final class Endpoint {
       throw new OrielException(ErrorClass.COMM, "it has been freed");
     }
     return mailbox;
+  }
+
+  /** Two ranks in different collectives may both be waiting, with no message to show it. */
+  private final class StepInquiry implements Inquiry {
+    private final Step step;
+
+    StepInquiry(Step step) {
+      this.step = step;
+    }
+
+    @Override
+    public String call() {
+      return step.call().methodName();
+    }
+
+    @Override
+    public void ask(int worldRank, int detail) {
+      if (group.containsWorldRank(worldRank)) {
+        int id = Messenger.mailboxId(contexts[group.rankOfWorldRank(worldRank)], true);
+        int kind = FrameType.IN_COLLECTIVE.with(detail);
+        routes
+            .to(worldRank)
+            .channel(worldRank)
+            .post(kind, id, rank, step.sequence(), step.tag(), Segments.EMPTY, 0, 0, null);
+      }
+    }
   }
 }

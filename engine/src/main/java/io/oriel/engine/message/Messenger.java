@@ -14,6 +14,7 @@ import io.oriel.engine.wire.FrameHandler;
 import io.oriel.engine.wire.FrameType;
 import io.oriel.engine.wire.IdTable;
 import io.oriel.engine.wire.Progress;
+import io.oriel.engine.wire.Standoff;
 import io.oriel.spi.Statistic;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -37,6 +38,7 @@ public final class Messenger implements FrameHandler {
 
   private final IdTable<Context> contexts = new IdTable<>();
   private final int rank;
+  private final Standoff standoff;
   private final Rendezvous rendezvous;
   private final long fullCredit;
   private final long[] credit;
@@ -48,6 +50,7 @@ public final class Messenger implements FrameHandler {
 
   public Messenger(Progress progress, int size) {
     rank = progress.rank();
+    standoff = progress.standoff();
     rendezvous = new Rendezvous(progress, size);
     fullCredit = Math.max(LEAST_CREDIT, UNRECEIVED_BYTES / size);
     credit = new long[size];
@@ -203,12 +206,16 @@ public final class Messenger implements FrameHandler {
     if (own.sequence() == frame.offset() && own.tag() != theirTag) {
       throw new OrielException(ErrorClass.NOT_SAME, own.contrast(rank, from.peer(), theirTag));
     }
-    if (own.sequence() < frame.offset() && mailbox.isFinished()) {
+    if (own.sequence() >= frame.offset()) {
+      return;
+    }
+    String theirCall = Step.callOf(theirTag).methodName();
+    if (mailbox.isFinished()) {
       throw new OrielException(
           ErrorClass.NOT_SAME,
-          "it finished while rank %d called %s"
-              .formatted(from.peer(), Step.callOf(theirTag).methodName()));
+          "it finished while rank %d called %s".formatted(from.peer(), theirCall));
     }
+    standoff.missedBy(from.peer(), theirCall, frame.detail());
   }
 
   private static void copyEager(MemorySegment data, long offset, Reception receive) {

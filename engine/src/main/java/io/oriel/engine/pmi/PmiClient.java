@@ -7,13 +7,19 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The PMI-1 wire protocol: a line asks, and a line answers. */
 final class PmiClient implements Launcher {
   private final Place place;
   private final InputStream in;
   private final OutputStream out;
-  private String store = "";
+  private volatile String store = "";
+
+  /** Those that have been sent and not answered, in order. */
+  private final Queue<CompletableFuture<Boolean>> lookups = new ConcurrentLinkedQueue<>();
 
   PmiClient(Place place, InputStream in, OutputStream out) {
     this.place = place;
@@ -31,7 +37,16 @@ final class PmiClient implements Launcher {
   @Override
   public void exchange(String value) throws IOException {
     ask("put " + entry(place.rank()) + " value=" + value, "put_result");
-    ask("barrier_in", "barrier_out");
+    // Values show only after the barrier, but names at once. A launcher may refuse to keep names.
+    send("publish_name " + service(place.rank()) + " port=arrived");
+    PmiReply.read(in);
+    send("barrier_in");
+    PmiReply reply = PmiReply.read(in);
+    while (reply.is("lookup_result") && !lookups.isEmpty()) {
+      lookups.remove().complete(reply.has("port"));
+      reply = PmiReply.read(in);
+    }
+    reply.successOf("barrier_out");
   }
 
   @Override
@@ -39,10 +54,18 @@ final class PmiClient implements Launcher {
     return ask("get " + entry(rank), "get_result").field("value");
   }
 
-  /** A value is visible only after the barrier, during which no other request may be made. */
+  /**
+   * The protocol has no place for a request during the barrier, but Hydra and Slurm answer one, and
+   * the job is lost already. The thread in the barrier reads the answer.
+   */
   @Override
-  public boolean showsValuesEarly() {
-    return false;
+  public boolean hasArrived(int rank) throws IOException {
+    CompletableFuture<Boolean> found = new CompletableFuture<>();
+    synchronized (lookups) {
+      lookups.add(found);
+      send("lookup_name " + service(rank));
+    }
+    return found.join();
   }
 
   @Override
@@ -64,9 +87,13 @@ final class PmiClient implements Launcher {
     return "kvsname=" + store + " key=oriel-" + rank;
   }
 
+  private String service(int rank) {
+    return "service=oriel-" + store + "-" + rank;
+  }
+
   private PmiReply ask(String request, String answer) throws IOException {
     send(request);
-    return PmiReply.read(in, answer);
+    return PmiReply.read(in).successOf(answer);
   }
 
   /** In one write, since Slurm takes each read for a whole line. */

@@ -12,11 +12,9 @@ final class PmiReply {
   /** Launchers keep values to 1,024 bytes. */
   static final int MAX_BYTES = 4096;
 
-  private final String command;
   private final Map<String, String> fields = new HashMap<>();
 
-  private PmiReply(String command, String line) {
-    this.command = command;
+  private PmiReply(String line) {
     for (String word : line.split("[ \t]", -1)) {
       // A word without = goes on with a message, which we do not read.
       int equals = word.indexOf('=');
@@ -26,25 +24,36 @@ final class PmiReply {
     }
   }
 
-  /** Reads a line, which must report the success of the given command. */
-  static PmiReply read(InputStream in, String command) throws IOException {
-    PmiReply reply = new PmiReply(command, readLine(in));
-    if (!command.equals(reply.fields.get("cmd"))) {
+  static PmiReply read(InputStream in) throws IOException {
+    return new PmiReply(readLine(in));
+  }
+
+  boolean is(String command) {
+    return command.equals(fields.get("cmd"));
+  }
+
+  boolean has(String key) {
+    return !fields.getOrDefault(key, "").isEmpty();
+  }
+
+  /** This reply, which must report the success of the given command. */
+  PmiReply successOf(String command) throws ProtocolException {
+    if (!is(command)) {
       throw new ProtocolException("the launcher sent something other than " + command);
     }
-    String code = reply.fields.getOrDefault("rc", "0");
+    String code = fields.getOrDefault("rc", "0");
     if (!code.matches("[-+]?0+")) {
       throw new ProtocolException(
           "the launcher's %s reports error %s"
               .formatted(command, code.matches("[-+]?\\d{1,9}") ? code : "?"));
     }
-    return reply;
+    return this;
   }
 
   String field(String key) throws ProtocolException {
     String value = fields.getOrDefault(key, "");
     if (value.isEmpty()) {
-      throw new ProtocolException("the launcher's " + command + " has no " + key);
+      throw new ProtocolException("the launcher's " + fields.get("cmd") + " has no " + key);
     }
     return value;
   }

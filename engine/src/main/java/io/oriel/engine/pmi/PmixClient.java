@@ -70,8 +70,8 @@ final class PmixClient implements Launcher {
   }
 
   @Override
-  public boolean showsValuesEarly() {
-    return true;
+  public boolean hasArrived(int rank) throws IOException {
+    return !valueOf(rank).isEmpty();
   }
 
   @Override

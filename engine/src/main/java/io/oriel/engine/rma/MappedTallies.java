@@ -2,6 +2,7 @@ package io.oriel.engine.rma;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.oriel.engine.wire.Inquiry;
 import io.oriel.engine.wire.Wait;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -42,14 +43,14 @@ public final class MappedTallies extends Tallies {
   }
 
   @Override
-  void take(int tally, int amount, String what, int peer, @Nullable Runnable reminder) {
+  void take(int tally, int amount, String what, int peer, @Nullable Inquiry inquiry) {
     for (int spins = peers.progress().policy().briefSpins(); spins > 0; spins--) {
       if (tryTake(tally, amount)) {
         return;
       }
       Thread.onSpinWait();
     }
-    takeSlowly(tally, amount, peers.waitFor(what, peer).reminding(reminder));
+    takeSlowly(tally, amount, peers.waitFor(what, peer).inquiring(inquiry));
   }
 
   @Override

@@ -2,9 +2,9 @@ package io.oriel.engine.rma;
 
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
-import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
 import io.oriel.engine.wire.FrameType;
+import io.oriel.engine.wire.Inquiry;
 import io.oriel.engine.wire.Wait;
 
 /**
@@ -15,10 +15,10 @@ public final class Signals {
   private final Tallies tallies;
   private final Runnable release;
 
-  private final Runnable askAboutFence = this::askAboutFence;
+  private final Inquiry inFence = new WindowInquiry(FrameType.IN_FENCE, "fence");
+  private final Inquiry inFree = new WindowInquiry(FrameType.IN_FREE, "free");
 
   private long fences;
-  private int awaitedInFence;
   private boolean closed;
 
   /** This rank and its children in a binary tree, less those that have closed. */
@@ -39,8 +39,8 @@ public final class Signals {
     fences++;
     for (int round = 0; round < Tallies.rounds(peers.size()); round++) {
       tallies.raise((peers.rank() + (1 << round)) % peers.size(), Tallies.ofRound(round));
-      awaitedInFence = Math.floorMod(peers.rank() - (1 << round), peers.size());
-      tallies.take(Tallies.ofRound(round), 1, "a fence", awaitedInFence, askAboutFence);
+      int awaited = Math.floorMod(peers.rank() - (1 << round), peers.size());
+      tallies.take(Tallies.ofRound(round), 1, "a fence", awaited, inFence);
     }
   }
 
@@ -77,32 +77,43 @@ public final class Signals {
   }
 
   public void awaitRelease() {
-    peers.waitFor("the closing", Wait.ANY_PEER).until(() -> released);
+    peers.waitFor("the closing", Wait.ANY_PEER).inquiring(inFree).until(() -> released);
   }
 
   void handle(int sender, Frame frame) {
     switch (frame.type()) {
       case SIGNAL -> tallies.onSignal(sender, frame);
-      case IN_FENCE -> checkFence(sender, frame.offset());
+      case IN_FENCE -> checkFence(sender, frame);
+      case IN_FREE -> checkFree(sender, frame);
       case CLOSED -> oneClosed();
       case RELEASE -> releaseSubtree();
       default -> frame.require(false, "not a signal");
     }
   }
 
-  private void askAboutFence() {
-    Channel channel = peers.channel(awaitedInFence);
-    channel.post(FrameType.IN_FENCE.plain(), peers.id(awaitedInFence), peers.rank(), fences);
-  }
-
   /** Asked only after a second's wait, so a rank that closed because it threw has said so first. */
-  private void checkFence(int sender, long theirFences) {
-    if (closed && fences < theirFences) {
+  private void checkFence(int sender, Frame frame) {
+    if (fences >= frame.offset()) {
+      return;
+    }
+    if (closed) {
       throw new OrielException(
           ErrorClass.NOT_SAME,
           "it closed %s while rank %d called fence"
               .formatted(peers.subject(), peers.group().worldRank(sender)));
     }
+    missedBy(sender, inFence, frame);
+  }
+
+  private void checkFree(int sender, Frame frame) {
+    if (!closed) {
+      missedBy(sender, inFree, frame);
+    }
+  }
+
+  private void missedBy(int sender, Inquiry theirs, Frame frame) {
+    int peer = peers.group().worldRank(sender);
+    peers.progress().standoff().missedBy(peer, theirs.call(), frame.detail());
   }
 
   private void oneClosed() {
@@ -130,5 +141,28 @@ public final class Signals {
 
   private void postTo(FrameType type, int peer) {
     peers.channel(peer).post(type.plain(), peers.id(peer), peers.rank(), 0);
+  }
+
+  private final class WindowInquiry implements Inquiry {
+    private final FrameType type;
+    private final String method;
+
+    WindowInquiry(FrameType type, String method) {
+      this.type = type;
+      this.method = method;
+    }
+
+    @Override
+    public String call() {
+      return method + " on " + peers.subject();
+    }
+
+    @Override
+    public void ask(int worldRank, int detail) {
+      if (peers.group().containsWorldRank(worldRank)) {
+        int peer = peers.group().rankOfWorldRank(worldRank);
+        peers.channel(peer).post(type.with(detail), peers.id(peer), peers.rank(), fences);
+      }
+    }
   }
 }

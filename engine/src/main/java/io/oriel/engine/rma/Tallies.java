@@ -3,6 +3,7 @@ package io.oriel.engine.rma;
 import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.Frame;
 import io.oriel.engine.wire.FrameType;
+import io.oriel.engine.wire.Inquiry;
 import io.oriel.engine.wire.Wait;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +60,10 @@ public class Tallies {
     return here;
   }
 
-  /** Waits for this many, and consumes them. See {@link Wait#reminding} for the action. */
-  void take(int tally, int amount, String what, int peer, @Nullable Runnable reminder) {
+  /** Waits for this many, and consumes them. See {@link Wait#inquiring} for the inquiry. */
+  void take(int tally, int amount, String what, int peer, @Nullable Inquiry inquiry) {
     if (!tryTake(tally, amount)) {
-      Wait wait = peers.waitFor(what, peer).reminding(reminder);
+      Wait wait = peers.waitFor(what, peer).inquiring(inquiry);
       do {
         wait.step();
       } while (!tryTake(tally, amount));

@@ -40,13 +40,15 @@ public final class WindowTable implements FrameHandler {
     if (parts == null) {
       // A rank may close without waiting for these, so they can trail the window's release.
       FrameType type = frame.type();
-      frame.require(type == FrameType.SIGNAL || type == FrameType.IN_FENCE, "no such window");
+      frame.require(
+          type == FrameType.SIGNAL || type == FrameType.IN_FENCE || type == FrameType.IN_FREE,
+          "no such window");
       return;
     }
     int sender = parts.peers.sender(from, frame);
     switch (frame.type()) {
       case REPLY -> parts.replies.onReply(sender, frame);
-      case SIGNAL, IN_FENCE, CLOSED, RELEASE -> parts.signals.handle(sender, frame);
+      case SIGNAL, IN_FENCE, IN_FREE, CLOSED, RELEASE -> parts.signals.handle(sender, frame);
       default -> parts.agent.handle(sender, frame);
     }
   }

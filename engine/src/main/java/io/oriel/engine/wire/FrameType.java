@@ -32,8 +32,10 @@ public enum FrameType {
   REPLY,
   /** Raise tally number {@code offset}: a round of a fence, a post or a complete. */
   SIGNAL,
-  /** The sender has long been waiting for the receiver in fence number {@code offset}. */
+  /** An {@link Inquiry}: the sender has long been waiting in fence number {@code offset}. */
   IN_FENCE,
+  /** An inquiry: the sender has long been waiting for all ranks to close the window. */
+  IN_FREE,
   /** The sender, and all ranks below it in the tree, have closed the window. */
   CLOSED,
   /** All ranks have closed the window. */
@@ -52,8 +54,8 @@ public enum FrameType {
   /** The receiver has freed {@code offset} bytes of eager credit. */
   CREDIT,
   /**
-   * The sender has long been waiting in collective number {@code offset}, whose tag is {@code
-   * extra}.
+   * An inquiry: the sender has long been waiting in collective number {@code offset}, whose tag is
+   * {@code extra}.
    */
   IN_COLLECTIVE;
 

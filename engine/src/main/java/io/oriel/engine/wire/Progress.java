@@ -31,14 +31,16 @@ public final class Progress {
   private final JobState job;
   private final IdlePolicy policy;
   private final long warningNanos;
+  private final Standoff standoff;
 
   /** Changed under the lock; concurrent so that the job's end can wake them without it. */
   private final Set<Sleeper> sleepers = ConcurrentHashMap.newKeySet();
 
   private int sleeping;
 
-  /** A wait that lasts as long as {@code warning} is logged. */
-  public Progress(int rank, JobState job, IdlePolicy policy, Duration warning) {
+  /** A wait is logged after {@code warning}, and judged by the standoff after {@code patience}. */
+  public Progress(int rank, JobState job, IdlePolicy policy, Duration warning, Duration patience) {
+    this.standoff = new Standoff(rank, job, patience);
     this.rank = rank;
     this.job = job;
     this.policy = policy;
@@ -61,6 +63,10 @@ public final class Progress {
 
   public IdlePolicy policy() {
     return policy;
+  }
+
+  public Standoff standoff() {
+    return standoff;
   }
 
   /** Takes the lock, unless the job has ended. */

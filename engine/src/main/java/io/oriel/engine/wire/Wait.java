@@ -40,7 +40,8 @@ public final class Wait {
   private String subject = "";
   private int peer;
   private @Nullable BooleanSupplier done;
-  private @Nullable Runnable reminder;
+  private @Nullable Inquiry inquiry;
+  private int reviews;
   private long idle;
   private int steps;
   private boolean timed;
@@ -65,9 +66,9 @@ public final class Wait {
     FOR_MEMORY.remove();
   }
 
-  /** Has the action run under the lock, about once a second, for as long as the wait lasts. */
-  public Wait reminding(@Nullable Runnable action) {
-    reminder = action;
+  /** Makes this a collective call's wait, which asks after its peer about once a second. */
+  public Wait inquiring(@Nullable Inquiry how) {
+    inquiry = how;
     return this;
   }
 
@@ -80,7 +81,7 @@ public final class Wait {
       }
     } finally {
       done = null;
-      reminder = null;
+      inquiry = null;
     }
   }
 
@@ -156,7 +157,9 @@ public final class Wait {
     what = awaited;
     subject = of;
     peer = from;
-    reminder = null;
+    inquiry = null;
+    reviews = 0;
+    engine.standoff().threadWaits();
     idle = IdlePolicy.BUSY;
     steps = 0;
     timed = false;
@@ -182,10 +185,10 @@ public final class Wait {
       return;
     }
     reviewed = now;
-    if (reminder != null) {
-      reminder.run();
-    }
     Progress engine = requireNonNull(progress);
+    if (inquiry != null) {
+      engine.standoff().review(inquiry, peer, ++reviews);
+    }
     if (!logged && !what.isEmpty() && now - began >= engine.warningNanos()) {
       logged = true;
       String message =
@@ -197,7 +200,7 @@ public final class Wait {
                   subject.isEmpty() ? "" : " of " + subject,
                   peer == ANY_PEER ? "other ranks" : "rank " + peer);
       // A logger may block, which the lock's holder must not.
-      Thread.ofVirtual().start(() -> LOG.warn("{}", message));
+      Thread.ofVirtual().inheritInheritableThreadLocals(false).start(() -> LOG.warn("{}", message));
     }
   }
 }

@@ -49,6 +49,27 @@ class ControlPlaneTest {
     }
   }
 
+  /** The test plays a rank 1 that stays in touch with rank 0, and hangs up on rank 2. */
+  @Test
+  void aLostLineToTheDeputyIsNoFailureWhileRankZeroAnswers() throws Exception {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (Planes job = new Planes(3, "8h");
+        ServerSocket door = new ServerSocket(0, 1, loopback)) {
+      var joining = job.joinAllBut(Deputy.RANK);
+      Socket deputy = job.play(Deputy.RANK);
+      List<Member> members = Planes.all(joining);
+      Planes.send(deputy, Frame.of(Frame.Kind.DEPUTY, door.getLocalPort(), loopback.getAddress()));
+      try (Socket line = door.accept()) {
+        Planes.welcome(line, members.getFirst().secret(), new byte[0]);
+        Planes.send(line, Frame.of(Frame.Kind.ALIVE, 0));
+        Planes.next(line, Frame.Kind.ALIVE);
+      }
+      Thread.sleep(600);
+      Planes.send(deputy, Frame.of(Frame.Kind.GATHER, 0, part(1, 0)));
+      gather(job, members, 0);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"0", "1999ms", "9h"})
   void aTimeoutOutOfRangeIsRefused(String timeout) throws Exception {

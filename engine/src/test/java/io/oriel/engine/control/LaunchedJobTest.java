@@ -1,14 +1,13 @@
 package io.oriel.engine.control;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.oriel.spi.Settings;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntPredicate;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -16,10 +15,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LaunchedJobTest {
-  private static final int ABSENT = 3;
 
   private final CompletableFuture<Boolean> testEnded = new CompletableFuture<>();
-  private final List<Integer> lookedUp = new CopyOnWriteArrayList<>();
 
   @AfterEach
   void releaseCalls() {
@@ -28,17 +25,21 @@ class LaunchedJobTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void theFirstAbsentRankIsNamedWhetherItsLookUpFailsOrBlocks(boolean blocks) {
-    assertThatJoinFails(new Stuck(true, blocks))
-        .hasMessageContainingAll("the first one missing is rank 3;", "ORIEL_JOIN_TIMEOUT");
-    assertThat(lookedUp).containsExactly(0, 2, 3);
+  void absentRanksAreNamedWhetherTheirLookUpsFailOrBlock(boolean blocks) {
+    assertThatJoinFails(new Stuck(Set.of(0, 3, 40)::contains, blocks))
+        .hasMessageContainingAll(": ranks 0, 3, 40 did not join in time;", "ORIEL_JOIN_TIMEOUT");
   }
 
   @Test
-  void aLauncherThatCannotTellIsNotAsked() {
-    assertThatJoinFails(new Stuck(false, false))
-        .hasMessageContaining("not every rank joined in time;");
-    assertThat(lookedUp).isEmpty();
+  void onlySoManyAreNamed() {
+    assertThatJoinFails(new Stuck(rank -> rank > 9, false))
+        .hasMessageContainingAll(": ranks 10, 11, ", " 41 and 8 more did not join in time;");
+  }
+
+  @Test
+  void aLauncherThatDoesNotKnowThisRankNamesNobody() {
+    assertThatJoinFails(new Stuck(_ -> true, false))
+        .hasMessageContaining(": not every rank joined in time;");
   }
 
   private static AbstractThrowableAssert<?, ?> assertThatJoinFails(Launcher launcher) {
@@ -46,19 +47,19 @@ class LaunchedJobTest {
     return assertThatThrownBy(() -> new LaunchedJob(launcher).join(settings, (_, _) -> {}));
   }
 
-  /** Rank 1 of 5, whose barrier never ends. */
+  /** Rank 1 of 50, whose barrier never ends. */
   private final class Stuck implements Launcher {
-    private final boolean early;
+    private final IntPredicate absent;
     private final boolean blocks;
 
-    Stuck(boolean early, boolean blocks) {
-      this.early = early;
+    Stuck(IntPredicate absent, boolean blocks) {
+      this.absent = absent;
       this.blocks = blocks;
     }
 
     @Override
     public Place open() {
-      return new Place(1, 5);
+      return new Place(1, 50);
     }
 
     @Override
@@ -69,19 +70,18 @@ class LaunchedJobTest {
 
     @Override
     public String valueOf(int rank) throws IOException {
-      lookedUp.add(rank);
-      if (rank < ABSENT) {
-        return "present";
+      throw new IOException("the barrier has not ended");
+    }
+
+    @Override
+    public boolean hasArrived(int rank) throws IOException {
+      if (!absent.test(rank)) {
+        return true;
       }
       if (blocks) {
         testEnded.join();
       }
       throw new IOException("no such value");
-    }
-
-    @Override
-    public boolean showsValuesEarly() {
-      return early;
     }
 
     @Override

@@ -117,15 +117,20 @@ final class Planes implements AutoCloseable {
     try (ServerSocket listener = new ServerSocket(port, 1, LOOPBACK)) {
       Socket socket = listener.accept();
       opened.add(socket);
-      byte[] nonce = new byte[Invitation.NONCE_BYTES];
-      send(socket, Frame.of(Frame.Kind.CHALLENGE, 0, nonce));
-      Frame hello = next(socket, Frame.Kind.HELLO);
-      byte[] proof =
-          key.proof(Invitation.COORDINATOR_ROLE, 0, hello.number(), nonce, hello.field(0), nonce);
-      send(socket, Frame.of(Frame.Kind.WELCOME, 0, nonce, proof));
+      welcome(socket, key, new byte[Invitation.NONCE_BYTES]);
       send(socket, Frame.of(Frame.Kind.START, failureMillis, LOOPBACK.getAddress()));
       return socket;
     }
+  }
+
+  /** A listener's side of the handshake. */
+  static void welcome(Socket socket, JobSecret key, byte[] runNonce) throws IOException {
+    byte[] nonce = new byte[Invitation.NONCE_BYTES];
+    send(socket, Frame.of(Frame.Kind.CHALLENGE, 0, nonce));
+    Frame hello = next(socket, Frame.Kind.HELLO);
+    byte[] proof =
+        key.proof(Invitation.COORDINATOR_ROLE, 0, hello.number(), nonce, hello.field(0), runNonce);
+    send(socket, Frame.of(Frame.Kind.WELCOME, 0, runNonce, proof));
   }
 
   static void send(Socket socket, Frame frame) throws IOException {

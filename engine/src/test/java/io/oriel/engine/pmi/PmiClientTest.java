@@ -24,6 +24,7 @@ class PmiClientTest {
       cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0
       kvsname=kvs_7_0   cmd=my_kvsname
       cmd=put_result rc=0 msg=all is well
+      cmd=publish_result rc=-1 msg=command not implemented
       cmd=barrier_out
       cmd=get_result rc=0 msg=success value=%s
       cmd=finalize_ack
@@ -41,6 +42,7 @@ class PmiClientTest {
             cmd=init pmi_version=1 pmi_subversion=1
             cmd=get_my_kvsname
             cmd=put kvsname=kvs_7_0 key=oriel-2 value=mine
+            cmd=publish_name service=oriel-kvs_7_0-2 port=arrived
             cmd=barrier_in
             cmd=get kvsname=kvs_7_0 key=oriel-0
             cmd=finalize
@@ -59,7 +61,7 @@ class PmiClientTest {
   @Test
   void anEndlessLineIsCutShort() {
     InputStream endless = new ByteArrayInputStream("x".repeat(1 << 20).getBytes(ISO_8859_1));
-    assertThatThrownBy(() -> PmiReply.read(endless, "maxes")).hasMessageContaining("4096 bytes");
+    assertThatThrownBy(() -> PmiReply.read(endless)).hasMessageContaining("4096 bytes");
   }
 
   @Test
@@ -81,7 +83,7 @@ class PmiClientTest {
       sent.reset();
       try {
         assertThat(converse(text.toString())).as("seed %d", seed).matches("[!-~]+");
-        assertThat(sent.toString(ISO_8859_1)).as("seed %d", seed).hasLineCount(6);
+        assertThat(sent.toString(ISO_8859_1)).as("seed %d", seed).hasLineCount(7);
       } catch (IOException e) {
         assertThat(e.getMessage()).as("seed %d", seed).doesNotContain(SECRET).hasSizeLessThan(99);
         refused++;

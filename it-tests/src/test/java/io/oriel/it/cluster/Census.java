@@ -8,6 +8,7 @@ import io.oriel.Job;
 import io.oriel.JobOptions;
 import io.oriel.LockMode;
 import io.oriel.Op;
+import io.oriel.OrielException;
 import io.oriel.Window;
 import io.oriel.it.support.Command;
 import io.oriel.spi.Observer;
@@ -25,7 +26,7 @@ public final class Census implements Observer {
 
   private RankInfo info;
 
-  /** Takes words that ask for more: twice, sockets, cores, or throw. */
+  /** Takes words that ask for more: twice, sockets, cores, throw or kill. */
   public static void main(String[] args) {
     List<String> wishes = List.of(args);
     for (int run = wishes.contains("twice") ? 2 : 1; run > 0; run--) {
@@ -53,6 +54,13 @@ public final class Census implements Observer {
         .toArray(String[]::new);
   }
 
+  /** As {@link #under}, where the other tasks only sleep, and rank 2 soon gives up on them. */
+  static String[] withOnlyRankTwo(Path directory, String launcher) throws IOException {
+    String script = "[ ${PMI_RANK:-$PMIX_RANK} = 2 ] || exec sleep 600; exec \"$@\"";
+    Path filter = Files.writeString(directory.resolve("only-rank-2"), script);
+    return under(launcher + " env ORIEL_JOIN_TIMEOUT=3s sh " + filter);
+  }
+
   /** The lines of a job that must succeed. */
   static List<String> lines(Command job) throws Exception {
     Command.Result result = job.await(LIMIT);
@@ -75,6 +83,9 @@ public final class Census implements Observer {
   private void take(Communicator world, List<String> wishes) throws IOException {
     if (wishes.contains("throw") && world.rank() == 1) {
       throw new IllegalStateException("as asked");
+    }
+    if (wishes.contains("kill")) {
+      loseRankTwo(world);
     }
     try (Window window = world.allocateWindow(Long.BYTES)) {
       for (int target = 0; target < world.size(); target++) {
@@ -102,6 +113,19 @@ public final class Census implements Observer {
           // MPICH's launcher lets its own listener leak into its children.
           .filter(line -> !line.contains("mpiexec"))
           .forEach(line -> System.out.println("socket " + line.split(" +", -1)[3]));
+    }
+  }
+
+  private static void loseRankTwo(Communicator world) throws IOException {
+    try {
+      world.barrier();
+      if (world.rank() == 2) {
+        String kill = "kill -9 " + ProcessHandle.current().pid();
+        new ProcessBuilder("sh", "-c", kill).start().onExit().join();
+      }
+      world.barrier();
+    } catch (OrielException e) {
+      System.out.println(world.rank() + " " + e.errorClass() + " " + e.getMessage());
     }
   }
 

@@ -99,14 +99,14 @@ class MpiLauncherIT {
     assertThat(result.err()).contains("as asked");
   }
 
-  /** The other task would sleep for longer than the test waits. */
+  /** The other tasks would sleep for longer than the test waits. */
   @ParameterizedTest
   @ValueSource(strings = {MPICH, OPEN_MPI})
-  void aTaskThatNeverJoinsEndsTheJob(String launcher) throws Exception {
-    String words = onOneHost(launcher, 1) + " sleep 600 : -n 1 env ORIEL_JOIN_TIMEOUT=1s";
-    Command.Result result = start(Census.under(words)).await(LIMIT);
+  void tasksThatNeverJoinAreNamedAndEndTheJob(String launcher) throws Exception {
+    Command.Result result =
+        start(Census.withOnlyRankTwo(directory, onOneHost(launcher, 4))).await(LIMIT);
     assertThat(result.status()).isNotZero();
-    assertThat(result.err()).contains("not every rank joined in time");
+    assertThat(result.err()).contains("ranks 0, 1, 3 did not join in time");
   }
 
   @Test

@@ -92,13 +92,23 @@ class SlurmIT {
   }
 
   @Test
-  void aTaskThatNeverJoinsEndsTheStep() throws Exception {
-    Path odd =
-        Files.writeString(directory.resolve("odd"), "[ $PMI_RANK = 0 ] || sleep 600; exec \"$@\"");
-    String words = "srun -n2 --mpi=pmi2 env ORIEL_JOIN_TIMEOUT=1s sh " + odd;
-    Command.Result result = start(Census.under(words)).await(LIMIT);
+  void tasksThatNeverJoinAreNamedAndEndTheStep() throws Exception {
+    Command.Result result =
+        start(Census.withOnlyRankTwo(directory, "srun -n4 --mpi=pmi2")).await(LIMIT);
     assertThat(result.status()).isNotZero();
-    assertThat(result.err()).contains("not every rank joined in time");
+    assertThat(result.err()).contains("ranks 0, 1, 3 did not join in time");
+  }
+
+  /** The launchers of MPI kill the survivors at once, but srun lets them report. */
+  @Test
+  void aKilledRankIsNamedOnBothNodes() throws Exception {
+    Command.Result result =
+        start(Census.under("srun -N2 -n3 -m cyclic --mpi=pmi2", "kill")).await(LIMIT);
+    assertThat(result.status()).isNotZero();
+    assertThat(result.out().lines().sorted())
+        .satisfiesExactly(
+            first -> assertThat(first).startsWith("0 PROC_FAILED").contains("rank 2 failed"),
+            second -> assertThat(second).startsWith("1 PROC_FAILED").contains("rank 2 failed"));
   }
 
   @Test

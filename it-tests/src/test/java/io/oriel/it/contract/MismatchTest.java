@@ -8,10 +8,13 @@ import io.oriel.Job;
 import io.oriel.Op;
 import io.oriel.OrielException;
 import io.oriel.Window;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Ranks that disagree on a collective call get an error that says so, and none waits for ever. */
 class MismatchTest {
   @Contract
+  @Execution(ExecutionMode.CONCURRENT)
   void differentCallsThatExchangeAMessage(Fabric fabric) {
     assertFails(
         fabric,
@@ -27,6 +30,7 @@ class MismatchTest {
   }
 
   @Contract
+  @Execution(ExecutionMode.CONCURRENT)
   void differentCallsInWhichBothOnlyWait(Fabric fabric) {
     assertFails(
         fabric,
@@ -42,6 +46,7 @@ class MismatchTest {
   }
 
   @Contract
+  @Execution(ExecutionMode.CONCURRENT)
   void differentRootsAndSizes(Fabric fabric) {
     assertFails(fabric, world -> world.broadcast(1 - world.rank(), zeros(8)), "root 0", "root 1");
     assertFails(
@@ -49,6 +54,7 @@ class MismatchTest {
   }
 
   @Contract
+  @Execution(ExecutionMode.CONCURRENT)
   void aStrayMessageIsNotTakenForALaterCallsData(Fabric fabric) {
     assertFails(
         fabric,
@@ -60,6 +66,7 @@ class MismatchTest {
   }
 
   @Contract
+  @Execution(ExecutionMode.CONCURRENT)
   void oneRankFinishesOrClosesEarly(Fabric fabric) {
     assertFails(
         fabric,
@@ -82,6 +89,7 @@ class MismatchTest {
   }
 
   @Contract
+  @Execution(ExecutionMode.CONCURRENT)
   void aRankThatIsMerelyLateIsNoMismatch(Fabric fabric) {
     fabric.run(
         4,

@@ -8,6 +8,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranks stopped by a signal, as a debugger or a long collection would stop them. */
@@ -57,13 +58,19 @@ class PauseIT {
     }
   }
 
-  @Test
-  void aBrokenLinkIsReportedWhileRankZeroIsStopped() throws Exception {
-    try (LoadedJob job = new LoadedJob(directory, "tcp").set("TLS", "on")) {
+  /** On shared memory no link breaks, so only the control plane can bring the news. */
+  @ParameterizedTest
+  @CsvSource({"tcp, on, 2", "shm, off, 1", "shm, off, 2"})
+  void aKillIsReportedWhileRankZeroIsStopped(String transport, String tls, int victim)
+      throws Exception {
+    try (LoadedJob job = new LoadedJob(directory, transport).set("TLS", tls)) {
       job.start(_ -> Stall.NOWHERE.name());
       job.signal("STOP", 0);
-      assertThat(job.failureSeenBy(1, job.kill(2), Duration.ofSeconds(2)))
-          .contains("rank 2 failed");
+      long killed = job.kill(victim);
+      String words = "rank " + victim + " failed";
+      assertThat(job.failureSeenBy(3 - victim, killed, Duration.ofSeconds(2))).contains(words);
+      job.signal("CONT", 0);
+      assertThat(job.failureSeenBy(0, killed, Duration.ofMinutes(1))).contains(words);
     }
   }
 }

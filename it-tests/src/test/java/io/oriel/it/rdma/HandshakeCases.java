@@ -59,6 +59,23 @@ class HandshakeCases {
     assertThat(ranks.failures).isEmpty();
   }
 
+  /** These say nothing, and never look at the answer. They come faster than they are served. */
+  @Test
+  void silentCallersDoNotHoldUpTheRanks() throws Exception {
+    List<RdmaCmId> silent = new ArrayList<>();
+    for (int i = 0; i < 100; i++) {
+      silent.add(routedTo(i % 2));
+    }
+    for (RdmaCmId id : silent) {
+      id.connect(new ConnectionParameters(new byte[0], 1, 1));
+    }
+    LinkCases.exchange(ranks, 0, 1);
+    for (int i = 0; i < silent.size(); i++) {
+      assertThat(nextEvent().type()).isEqualTo(RDMA_CM_EVENT_REJECTED);
+    }
+    assertThat(ranks.failures).isEmpty();
+  }
+
   @Test
   void aProofWorksOnce() throws Exception {
     assertThat(dial(2, request(0, 2)).type()).isEqualTo(RDMA_CM_EVENT_CONNECT_RESPONSE);
@@ -108,13 +125,17 @@ class HandshakeCases {
   }
 
   private ConnectionEvent dial(int rank, byte[] privateData) throws IOException {
+    routedTo(rank).connect(new ConnectionParameters(privateData, 1, 1));
+    return nextEvent();
+  }
+
+  private RdmaCmId routedTo(int rank) throws IOException {
     RdmaCmId id = newId();
     id.resolveAddr(new InetSocketAddress(socket(rank).getAddress(), 0), socket(rank), 10_000);
     nextEvent();
     id.resolveRoute(10_000);
     nextEvent();
-    id.connect(new ConnectionParameters(privateData, 1, 1));
-    return nextEvent();
+    return id;
   }
 
   private RdmaCmId newId() throws IOException {
