@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.oriel.Communicator;
 import io.oriel.Job;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** The process's one job, from MPI_Init to MPI_Finalize or its death. */
@@ -109,6 +110,13 @@ final class Lifecycle {
     MpiComm.open(world());
     mainThread = Thread.currentThread().threadId();
     threadLevel = level;
+    if (level == MPI_THREAD_MULTIPLE) {
+      // The engine looks for threads that could end a stand-off, and cannot see those of C.
+      Thread.ofPlatform()
+          .daemon()
+          .name("mpi-threads")
+          .start(new Semaphore(0)::acquireUninterruptibly);
+    }
     enter(Phase.RUNNING);
   }
 

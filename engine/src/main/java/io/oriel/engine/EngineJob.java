@@ -27,7 +27,6 @@ import io.oriel.engine.wire.Wait;
 import io.oriel.spi.ControlPlane;
 import io.oriel.spi.Observer;
 import io.oriel.spi.RankInfo;
-import io.oriel.spi.Safeguards;
 import io.oriel.spi.Setting;
 import io.oriel.spi.Settings;
 import io.oriel.spi.Statistic;
@@ -93,7 +92,6 @@ final class EngineJob implements Job {
 
   @Override
   public Communicator world() {
-    requireNonNull(rank).progress().standoff().programRuns();
     return requireNonNull(world);
   }
 
@@ -130,8 +128,7 @@ final class EngineJob implements Job {
     int host = hosts.get(control.rank());
     IdlePolicy policy = idlePolicy(seats, seats.get(control.rank()));
     Duration warning = settings.duration(Setting.WAIT_WARNING).orElse(Duration.ofMinutes(1));
-    Progress progress =
-        new Progress(control.rank(), state, policy, warning, Safeguards.failureTimeout(settings));
+    Progress progress = new Progress(control.rank(), state, policy, warning);
     Messenger messenger = new Messenger(progress, size);
     WindowTable table = new WindowTable();
     FrameHandler handler =

@@ -19,6 +19,14 @@ public interface RemoteMemory {
   /** The one queue to a rank, this rank included, connected on first use. */
   RemoteQueue queue(int rank);
 
+  /**
+   * Whether writes queued to a peer are visible there before it can read bytes that are written to
+   * its link afterwards. Writing to the link then also submits them.
+   */
+  default boolean writesPrecedeLink() {
+    return false;
+  }
+
   /** Memory that peers can reach. */
   interface Registration {
     /** At most 4 KiB. */

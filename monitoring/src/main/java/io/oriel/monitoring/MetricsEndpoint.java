@@ -1,6 +1,7 @@
 package io.oriel.monitoring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpExchange;
 import io.oriel.ErrorClass;
@@ -8,9 +9,12 @@ import io.oriel.OrielException;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** Serves a rank's meters at /metrics and, on rank 0, the list of all ranks at /targets. */
 final class MetricsEndpoint implements AutoCloseable {
@@ -21,15 +25,15 @@ final class MetricsEndpoint implements AutoCloseable {
 
   MetricsEndpoint(int rank, InetSocketAddress address, PrometheusRegistry registry) {
     this.address = address;
+    // The server's threads inherit this group, which tells them from the program's.
+    Thread.Builder starter = Thread.ofPlatform().group(new ThreadGroup("oriel-metrics"));
     try {
-      server =
-          HTTPServer.builder()
-              .inetAddress(address.getAddress())
-              .port(address.getPort())
-              .registry(registry)
-              .defaultHandler(this::discover)
-              .buildAndStart();
-    } catch (IOException e) {
+      server = CompletableFuture.supplyAsync(() -> serve(registry), starter::start).join();
+    } catch (CompletionException failure) {
+      if (!(failure.getCause() instanceof UncheckedIOException unchecked)) {
+        throw failure;
+      }
+      IOException e = requireNonNull(unchecked.getCause());
       throw new OrielException(
           ErrorClass.OTHER,
           ("rank %s cannot serve metrics on port %s of %s: %s;"
@@ -37,6 +41,19 @@ final class MetricsEndpoint implements AutoCloseable {
               .formatted(
                   rank, address.getPort(), address.getAddress().getHostAddress(), e.getMessage()),
           e);
+    }
+  }
+
+  private HTTPServer serve(PrometheusRegistry registry) {
+    try {
+      return HTTPServer.builder()
+          .inetAddress(address.getAddress())
+          .port(address.getPort())
+          .registry(registry)
+          .defaultHandler(this::discover)
+          .buildAndStart();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

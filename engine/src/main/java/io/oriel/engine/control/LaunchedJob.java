@@ -18,10 +18,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -85,8 +82,9 @@ public final class LaunchedJob {
 
   private Meeting meetInTime(Settings settings) {
     try {
-      return within(EnvironmentBootstrap.joinTimeout(settings), () -> meet(settings)).join();
-    } catch (CompletionException e) {
+      return new LauncherCall<>(EnvironmentBootstrap.joinTimeout(settings), () -> meet(settings))
+          .result();
+    } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
       if (cause instanceof OrielException refusal) {
         throw new OrielException(refusal.errorClass(), requireNonNull(refusal.getMessage()));
@@ -165,7 +163,7 @@ public final class LaunchedJob {
 
   private void farewell(boolean abort) {
     try {
-      within(
+      new LauncherCall<>(
               FAREWELL_TIME,
               () -> {
                 if (abort) {
@@ -175,26 +173,9 @@ public final class LaunchedJob {
                 }
                 return true;
               })
-          .join();
-    } catch (CompletionException e) {
+          .result();
+    } catch (ExecutionException e) {
       LOG.debug("{} did not take this rank's last message", launcher, e);
     }
-  }
-
-  /** A launcher's calls cannot be interrupted, so they get a thread that can be left behind. */
-  static <T> CompletableFuture<T> within(Duration limit, Callable<T> call) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    Thread.ofPlatform()
-        .daemon()
-        .name("oriel-join")
-        .start(
-            () -> {
-              try {
-                result.complete(call.call());
-              } catch (Exception | LinkageError e) {
-                result.completeExceptionally(e);
-              }
-            });
-    return result.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
   }
 }

@@ -3,7 +3,7 @@ package io.oriel.engine.control;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 
 /** Asks a launcher which ranks have not come to its barrier, once a rank has given up on that. */
@@ -38,13 +38,21 @@ final class RollCall {
   }
 
   private static List<Integer> absentAmong(Launcher launcher, List<Integer> ranks) {
-    List<CompletableFuture<Boolean>> arrived =
+    List<LauncherCall<Boolean>> arrived =
         ranks.stream()
-            .map(rank -> LaunchedJob.within(LOOKUP_TIME, () -> launcher.hasArrived(rank)))
+            .map(rank -> new LauncherCall<>(LOOKUP_TIME, () -> launcher.hasArrived(rank)))
             .toList();
     return IntStream.range(0, ranks.size())
-        .filter(i -> !arrived.get(i).exceptionally(_ -> false).join())
+        .filter(i -> !saysYes(arrived.get(i)))
         .mapToObj(ranks::get)
         .toList();
+  }
+
+  private static boolean saysYes(LauncherCall<Boolean> lookup) {
+    try {
+      return lookup.result();
+    } catch (ExecutionException noAnswer) {
+      return false;
+    }
   }
 }

@@ -234,6 +234,11 @@ public final class Endpoint {
     }
 
     @Override
+    public Object key() {
+      return step;
+    }
+
+    @Override
     public void ask(int worldRank, int detail) {
       if (group.containsWorldRank(worldRank)) {
         int id = Messenger.mailboxId(contexts[group.rankOfWorldRank(worldRank)], true);

@@ -129,9 +129,8 @@ public final class Messenger implements FrameHandler {
       channel.reserve((int) bytes, 0);
       if (credit[channel.peer()] >= bytes + ENVELOPE_BYTES) {
         channel.copyPayload(data, 0, (int) bytes);
-        channel.append(FrameType.EAGER.plain(), (int) bytes, mailbox, source, 0, tag);
         credit[channel.peer()] -= bytes + ENVELOPE_BYTES;
-        channel.push();
+        channel.send(FrameType.EAGER.plain(), (int) bytes, mailbox, source, 0, tag);
         return Operation.DONE;
       }
       channel.lane().stalled();
@@ -205,6 +204,9 @@ public final class Messenger implements FrameHandler {
     int theirTag = (int) frame.extra();
     if (own.sequence() == frame.offset() && own.tag() != theirTag) {
       throw new OrielException(ErrorClass.NOT_SAME, own.contrast(rank, from.peer(), theirTag));
+    }
+    if (own.sequence() == frame.offset()) {
+      standoff.sharedWith(own, frame.detail());
     }
     if (own.sequence() >= frame.offset()) {
       return;

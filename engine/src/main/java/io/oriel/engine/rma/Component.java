@@ -85,9 +85,12 @@ public interface Component {
     return -1;
   }
 
-  /** Whether operations take effect before any signal sent after them, without a flush. */
-  default boolean precedesSignals() {
-    return false;
+  /**
+   * Completes all operations here. At each target they take effect before it sees a signal that
+   * this rank sends it next, and before any later operation of this rank's.
+   */
+  default void flushBeforeSignals() {
+    flushAll();
   }
 
   /** Throws, once, if a target has refused an access that only it could check. */

@@ -180,6 +180,23 @@ public final class DirectComponent extends TicketLocking {
     agents.flushLocalAll();
   }
 
+  /**
+   * Writes stay held back, to share a post with the signal. The agent's work is waited for, since
+   * the NIC could pass it, and so is this rank's own memory, whose signals take no link.
+   */
+  @Override
+  public void flushBeforeSignals() {
+    if (!remote.writesPrecedeLink()) {
+      flushAll();
+      return;
+    }
+    agents.flushAll();
+    for (int i = 0; i < used.size(); i++) {
+      link(used.get(i)).awaitResults();
+    }
+    flush(peers.rank());
+  }
+
   @Override
   public Operation track(int target) {
     Operation byAgent = agents.track(target);

@@ -195,8 +195,8 @@ public final class MappedComponent extends TicketLocking {
 
   /** {@link MappedTallies} signals with an atomic, which earlier stores cannot pass. */
   @Override
-  public boolean precedesSignals() {
-    return true;
+  public void flushBeforeSignals() {
+    flushLocalAll();
   }
 
   /** A poll costs nothing. Next in line, the holder is probably running, and about to release. */

@@ -237,8 +237,13 @@ public final class MessageComponent implements Component {
 
   /** A dynamic window's refusals come back only in answers. */
   @Override
-  public boolean precedesSignals() {
-    return !dynamic;
+  public void flushBeforeSignals() {
+    if (dynamic) {
+      flushAll();
+    } else {
+      flushLocalAll();
+      flush(peers.rank());
+    }
   }
 
   @Override

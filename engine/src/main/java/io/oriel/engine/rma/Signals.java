@@ -93,6 +93,9 @@ public final class Signals {
 
   /** Asked only after a second's wait, so a rank that closed because it threw has said so first. */
   private void checkFence(int sender, Frame frame) {
+    if (fences == frame.offset()) {
+      peers.progress().standoff().sharedWith(inFence, frame.detail());
+    }
     if (fences >= frame.offset()) {
       return;
     }
@@ -155,6 +158,11 @@ public final class Signals {
     @Override
     public String call() {
       return method + " on " + peers.subject();
+    }
+
+    @Override
+    public Object key() {
+      return this;
     }
 
     @Override

@@ -47,8 +47,7 @@ public class Tallies {
   void raise(int peer, int tally) {
     Channel channel = peers.channel(peer);
     channel.reserve(0, 0);
-    channel.append(FrameType.SIGNAL.plain(), 0, peers.id(peer), peers.rank(), tally, 0);
-    channel.push();
+    channel.send(FrameType.SIGNAL.plain(), 0, peers.id(peer), peers.rank(), tally, 0);
   }
 
   /** Consumes this many, if they are all here. */

@@ -114,10 +114,9 @@ final class Epochs {
       throw misplaced("NOPRECEDE was given, but operations have followed the last fence");
     }
     access = Access.CHANGING;
-    if (peers.size() == 2 && component.precedesSignals()) {
+    if (peers.size() == 2) {
       // The barrier's one signal follows the operations to the only other rank.
-      component.flushLocalAll();
-      component.flush(peers.rank());
+      component.flushBeforeSignals();
     } else {
       component.flushAll();
     }
@@ -238,11 +237,7 @@ final class Epochs {
     }
     access = Access.CHANGING;
     mark(started, CLOSED);
-    if (component.precedesSignals()) {
-      component.flushLocalAll();
-    } else {
-      component.flushAll();
-    }
+    component.flushBeforeSignals();
     for (int i = 0; i < started.size(); i++) {
       signals.complete(rankOf(started, i));
     }

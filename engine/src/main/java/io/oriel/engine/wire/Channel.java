@@ -90,6 +90,15 @@ public final class Channel {
     list();
   }
 
+  /** As {@link #append} and then {@link #push}. */
+  public void send(int kind, int payloadBytes, int id, int token, long offset, long extra) {
+    outbox.commit(kind, payloadBytes, id, token, offset, extra);
+    push();
+    if (!outbox.isEmpty()) {
+      list();
+    }
+  }
+
   /** Stays the same for as long as the frame appended last can be extended. */
   public long stamp() {
     return outbox.stamp();

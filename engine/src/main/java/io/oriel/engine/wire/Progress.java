@@ -38,9 +38,9 @@ public final class Progress {
 
   private int sleeping;
 
-  /** A wait is logged after {@code warning}, and judged by the standoff after {@code patience}. */
-  public Progress(int rank, JobState job, IdlePolicy policy, Duration warning, Duration patience) {
-    this.standoff = new Standoff(rank, job, patience);
+  /** A wait that lasts as long as {@code warning} is logged. */
+  public Progress(int rank, JobState job, IdlePolicy policy, Duration warning) {
+    this.standoff = new Standoff(rank, job);
     this.rank = rank;
     this.job = job;
     this.policy = policy;

@@ -159,7 +159,6 @@ public final class Wait {
     peer = from;
     inquiry = null;
     reviews = 0;
-    engine.standoff().threadWaits();
     idle = IdlePolicy.BUSY;
     steps = 0;
     timed = false;
@@ -200,7 +199,7 @@ public final class Wait {
                   subject.isEmpty() ? "" : " of " + subject,
                   peer == ANY_PEER ? "other ranks" : "rank " + peer);
       // A logger may block, which the lock's holder must not.
-      Thread.ofVirtual().inheritInheritableThreadLocals(false).start(() -> LOG.warn("{}", message));
+      Thread.ofPlatform().daemon().name("oriel-warning").start(() -> LOG.warn("{}", message));
     }
   }
 }

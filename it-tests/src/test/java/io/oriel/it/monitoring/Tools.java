@@ -18,7 +18,7 @@ import java.util.Collections;
 import java.util.stream.IntStream;
 
 /** What the monitoring tests share. */
-final class Tools {
+public final class Tools {
   static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private Tools() {}
@@ -49,7 +49,7 @@ final class Tools {
   }
 
   /** The first of a run, below the range from which the kernel gives ports to the job's sockets. */
-  static int freePorts(int count) throws IOException {
+  public static int freePorts(int count) throws IOException {
     for (int first = 19_400; first < 20_000; first += count) {
       if (IntStream.range(first, first + count).allMatch(Tools::isFree)) {
         return first;

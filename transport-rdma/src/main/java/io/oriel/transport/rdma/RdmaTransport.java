@@ -181,6 +181,12 @@ final class RdmaTransport implements Transport, RemoteMemory {
     return connector.peer(rank).queue;
   }
 
+  /** They share a queue pair, and a receive completes only after earlier writes have landed. */
+  @Override
+  public boolean writesPrecedeLink() {
+    return true;
+  }
+
   @Override
   public List<Statistic> statistics() {
     return adapter.counters.statistics(adapter.memlockLimit);
