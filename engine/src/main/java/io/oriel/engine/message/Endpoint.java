@@ -1,5 +1,7 @@
 package io.oriel.engine.message;
 
+import io.oriel.Status;
+
 import io.oriel.ErrorClass;
 import io.oriel.Group;
 import io.oriel.Messaging;
@@ -26,6 +28,9 @@ public final class Endpoint {
   private final int[] contexts;
   private final boolean collective;
   private final Lane[] lanes;
+
+  /** Under the lock: a receive that no thread is using. */
+  private @Nullable Reception spare;
 
   /** The contexts are each rank's id for this one. The result carries the user's messages. */
   public Endpoint(
@@ -116,6 +121,23 @@ public final class Endpoint {
       if (wait) {
         await(receive, "a message", receive.source);
       }
+    } finally {
+      progress.exit();
+    }
+  }
+
+  /** Waits for a message, and stores as much as fits. It allocates nothing if it comes first. */
+  Status receive(int source, int tag, MemorySegment memory, long offset, long bytes) {
+    progress.enter();
+    try {
+      Reception receive = spare != null ? spare : new Reception(source, tag, null, true);
+      spare = null;
+      receive.renew(source, tag, memory, offset, bytes);
+      post(receive, null);
+      waitFor("a message", source).until(receive);
+      receive.clear();
+      spare = receive;
+      return receive.status();
     } finally {
       progress.exit();
     }

@@ -47,6 +47,7 @@ public final class Messenger implements FrameHandler {
   private final int[] offersHeld;
 
   private volatile long unreceivedBytes;
+  private Status lastStatus = new Status(0, 0, 0);
 
   public Messenger(Progress progress, int size) {
     rank = progress.rank();
@@ -157,8 +158,7 @@ public final class Messenger implements FrameHandler {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock; volatile for observers.
   private void onEnvelope(Channel from, Frame frame) {
     boolean eager = frame.type() == FrameType.EAGER;
-    Status status =
-        new Status(frame.token(), (int) frame.extra(), eager ? frame.length() : frame.offset());
+    Status status = status(frame.token(), (int) frame.extra(), eager ? frame.length() : frame.offset());
     frame.require(status.bytes() >= 0 && frame.length() <= EAGER_BYTES, "size out of range");
     frame.require(
         eager || frame.length() == 0 || from.lane().transport().remoteMemory().isPresent(),
@@ -193,6 +193,14 @@ public final class Messenger implements FrameHandler {
     if (mailbox != null && !isCollective(frame.id())) {
       dropIfSpent(frame.id(), mailbox);
     }
+  }
+
+  /** Messages of a series often have one envelope, which then costs no allocation. */
+  private Status status(int source, int tag, long bytes) {
+    if (lastStatus.source() != source || lastStatus.tag() != tag || lastStatus.bytes() != bytes) {
+      lastStatus = new Status(source, tag, bytes);
+    }
+    return lastStatus;
   }
 
   private void checkCollective(Channel from, Frame frame) {

@@ -74,11 +74,14 @@ public abstract class PointToPoint implements Messaging {
 
   @Override
   public final Status recv(int source, int tag, MemorySegment buffer) {
-    return recv(source, tag, Buffer.of(buffer));
+    return recvPacked(source, tag, buffer, 0, buffer.byteSize());
   }
 
   @Override
   public final Status recv(int source, int tag, Buffer buffer) {
+    if (Packing.isPacked(buffer)) {
+      return recvPacked(source, tag, buffer.memory(), buffer.offset(), buffer.bytes());
+    }
     return received(
         Call.RECV,
         () -> {
@@ -165,6 +168,21 @@ public abstract class PointToPoint implements Messaging {
           "the %s is rank %d, but the ranks are 0 to %d"
               .formatted(role, rank, endpoint.size() - 1));
     }
+  }
+
+  private Status recvPacked(int source, int tag, MemorySegment memory, long offset, long bytes) {
+    long started = calls.enter(Call.RECV);
+    Status status;
+    try {
+      checkPattern(source, tag);
+      Segments.checkWritable(memory);
+      status = endpoint.receive(source, tag, memory, offset, bytes);
+      Reception.checkFits(status, bytes);
+    } catch (OrielException e) {
+      throw calls.failed(Call.RECV, e);
+    }
+    calls.leave(Call.RECV, status.source(), status.bytes(), started);
+    return status;
   }
 
   private Status received(Call call, Supplier<Reception> receiver) {

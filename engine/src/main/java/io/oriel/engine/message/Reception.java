@@ -1,5 +1,7 @@
 package io.oriel.engine.message;
 
+import java.util.function.BooleanSupplier;
+
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.Buffer;
@@ -13,20 +15,21 @@ import io.oriel.engine.memory.Segments;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** A receive, from its posting to the delivery of its data. */
-final class Reception implements Operation {
-  final int source;
-  final int tag;
-
+/** A receive, from its posting to the delivery of its data. As a condition, whether it is done. */
+final class Reception implements Operation, BooleanSupplier {
   /** The most that a receive with no buffer allocates on a peer's word. */
   private static final long MAX_NOTE_BYTES = 64 << 20;
 
-  /** Null takes a message of any size up to that. */
+  int source;
+  int tag;
+
+  /** Where staged data goes in the end. With neither this nor a landing, any size is taken. */
   private final @Nullable Buffer buffer;
 
-  /** Whether the buffer's thread stays in the call until the data is here. */
-  private final boolean blocking;
+  /** Whether the data lands in the caller's memory, and how much fits there. */
+  private boolean direct;
 
+  private long capacity;
   private @Nullable Status status;
   private @Nullable OrielException error;
   private MemorySegment landing = Segments.EMPTY;
@@ -35,11 +38,35 @@ final class Reception implements Operation {
   private boolean staged;
   private boolean done;
 
+  /**
+   * The data lands in the buffer if any thread can write it there packed.
+   *
+   * @param blocking whether the buffer's thread stays in the call until the data is here
+   */
   Reception(int source, int tag, @Nullable Buffer buffer, boolean blocking) {
     this.source = source;
     this.tag = tag;
     this.buffer = buffer;
-    this.blocking = blocking;
+    capacity = buffer == null ? Long.MAX_VALUE : buffer.bytes();
+    if (buffer != null
+        && Packing.isPacked(buffer)
+        && (blocking || !Segments.isConfined(buffer.memory()))) {
+      landIn(buffer.memory(), buffer.offset());
+    }
+  }
+
+  /** Makes one without a buffer into a blocking receive of packed bytes, after {@link #clear}. */
+  void renew(int newSource, int newTag, MemorySegment memory, long offset, long bytes) {
+    source = newSource;
+    tag = newTag;
+    capacity = bytes;
+    landIn(memory, offset);
+  }
+
+  /** Once it is done: lets go of the caller's memory. */
+  void clear() {
+    landing = Segments.EMPTY;
+    done = false;
   }
 
   static boolean matches(int source, int tag, int actualSource, int actualTag) {
@@ -47,26 +74,28 @@ final class Reception implements Operation {
         && (tag == actualTag || tag == Messaging.ANY_TAG);
   }
 
-  /** Chooses where the data lands: in the buffer if any thread can write it there packed. */
   void matched(Status envelope) {
     status = envelope;
-    if (buffer == null && envelope.bytes() > MAX_NOTE_BYTES) {
+    accepted = Math.min(envelope.bytes(), capacity);
+    if (!direct && accepted > 0) {
+      stage();
+    }
+  }
+
+  private void landIn(MemorySegment memory, long offset) {
+    direct = true;
+    landing = Segments.lend(memory);
+    landingOffset = Segments.lentOffset(memory) + offset;
+  }
+
+  private void stage() {
+    if (buffer == null && accepted > MAX_NOTE_BYTES) {
       error =
           new OrielException(
               ErrorClass.COUNT,
               "a set-up message has %d bytes, over the limit of %d"
-                  .formatted(envelope.bytes(), MAX_NOTE_BYTES));
-      return;
-    }
-    accepted = buffer == null ? envelope.bytes() : Math.min(envelope.bytes(), buffer.bytes());
-    if (accepted == 0) {
-      return;
-    }
-    if (buffer != null
-        && Packing.isPacked(buffer)
-        && (blocking || !Segments.isConfined(buffer.memory()))) {
-      landing = Segments.lend(buffer.memory());
-      landingOffset = Segments.lentOffset(buffer.memory()) + buffer.offset();
+                  .formatted(accepted, MAX_NOTE_BYTES));
+      accepted = 0;
       return;
     }
     try {
@@ -110,13 +139,22 @@ final class Reception implements Operation {
     }
     if (buffer != null) {
       unstage(buffer);
-      if (status().bytes() > accepted) {
-        throw new OrielException(
-            ErrorClass.TRUNCATE,
-            "the message from rank %d with tag %d has %d bytes, but the buffer holds %d"
-                .formatted(status().source(), status().tag(), status().bytes(), accepted));
-      }
     }
+    checkFits(status(), capacity);
+  }
+
+  static void checkFits(Status message, long capacity) {
+    if (message.bytes() > capacity) {
+      throw new OrielException(
+          ErrorClass.TRUNCATE,
+          "the message from rank %d with tag %d has %d bytes, but the buffer holds %d"
+              .formatted(message.source(), message.tag(), message.bytes(), capacity));
+    }
+  }
+
+  @Override
+  public boolean getAsBoolean() {
+    return done;
   }
 
   @Override

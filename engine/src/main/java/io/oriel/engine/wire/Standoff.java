@@ -89,12 +89,10 @@ public final class Standoff {
     closerOfCircle = null;
   }
 
-  /** A call that waits for all its ranks may be waiting for the probe's origin. */
+  /** A call that waits for all its ranks tries the one that would close the circle soonest. */
   private void pass(Inquiry own, int awaited, int origin) {
-    int next = awaited == Wait.ANY_PEER ? origin : awaited;
-    if (next != rank) {
-      own.ask(next, origin + 1);
-    }
+    int soonest = origin == rank ? missedBy : origin;
+    own.ask(awaited == Wait.ANY_PEER ? soonest : awaited, origin + 1);
   }
 
   /**
