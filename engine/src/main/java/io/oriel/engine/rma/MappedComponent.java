@@ -1,5 +1,9 @@
 package io.oriel.engine.rma;
 
+import static io.oriel.engine.memory.Segments.ADDRESS_SPACE;
+
+import java.util.stream.Stream;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -31,10 +35,17 @@ public final class MappedComponent extends TicketLocking {
   private final MemorySegment[] controls;
   private final MemorySegment[] memories;
 
+  /**
+   * Where each rank's control words start. Tickets go by address, which spares the segments'
+   * checks: they are touched only under the engine's lock, and so is the memory's release.
+   */
+  private final long[] tickets;
+
   public MappedComponent(Peers peers, MemorySegment[] controls, MemorySegment[] memories) {
     super(peers);
     this.controls = controls;
     this.memories = memories;
+    this.tickets = Stream.of(controls).mapToLong(MemorySegment::address).toArray();
   }
 
   public MemorySegment memory(int rank) {
@@ -213,14 +224,14 @@ public final class MappedComponent extends TicketLocking {
 
   @Override
   long takeTicket(int target, long amount) {
-    long ticket = (long) WORD.getAndAdd(controls[target], REQUESTED, amount);
+    long ticket = (long) WORD.getAndAdd(ADDRESS_SPACE, tickets[target] + REQUESTED, amount);
     releasedAtEntry = readReleased(target);
     return ticket;
   }
 
   @Override
   long readReleased(int target) {
-    return (long) WORD.getAcquire(controls[target], RELEASED);
+    return (long) WORD.getAcquire(ADDRESS_SPACE, tickets[target] + RELEASED);
   }
 
   /**
@@ -229,11 +240,11 @@ public final class MappedComponent extends TicketLocking {
    */
   @Override
   void release(int target, long amount) {
-    MemorySegment control = controls[target];
+    long word = tickets[target] + RELEASED;
     if (amount == WRITER) {
-      WORD.setRelease(control, RELEASED, control.get(JAVA_LONG, RELEASED) + WRITER);
+      WORD.setRelease(ADDRESS_SPACE, word, ADDRESS_SPACE.get(JAVA_LONG, word) + WRITER);
     } else {
-      long _ = (long) WORD.getAndAdd(control, RELEASED, amount);
+      long _ = (long) WORD.getAndAdd(ADDRESS_SPACE, word, amount);
     }
   }
 

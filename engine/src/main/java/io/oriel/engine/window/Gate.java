@@ -1,5 +1,7 @@
 package io.oriel.engine.window;
 
+import io.oriel.engine.wire.EngineLock;
+
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
 import io.oriel.engine.rma.Component;
@@ -14,6 +16,7 @@ final class Gate {
   private static final int TRANSFERS_PER_YIELD = 64;
 
   private final Progress progress;
+  private final EngineLock lock;
   private final JobState job;
   private final Lane lane;
   private final boolean immediate;
@@ -28,6 +31,7 @@ final class Gate {
   Gate(Peers peers, Component component) {
 
     this.progress = peers.progress();
+    this.lock = progress.lock();
     this.job = progress.job();
     this.lane = peers.lane();
     this.immediate = component.isImmediate();
@@ -47,10 +51,10 @@ final class Gate {
 
   /** Takes the engine's lock, until {@link #exit}. */
   void enter() {
-    progress.enter();
-    if (closed) {
-      progress.exit();
-      checkNotClosed();
+    lock.lock();
+    if (closed || !job.isRunning()) {
+      lock.unlock();
+      checkOpen();
     }
     inside++;
     if (!immediate) {
@@ -62,7 +66,7 @@ final class Gate {
     if (--inside == 0 && lastOut != null) {
       leaveLast(lastOut);
     } else {
-      progress.exit();
+      lock.unlock();
     }
   }
 
@@ -107,7 +111,7 @@ final class Gate {
     } catch (OrielException jobEnded) {
       // The closer has gone, and this call's own outcome stands.
     } finally {
-      progress.exit();
+      lock.unlock();
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.oriel.engine.wire;
 
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -13,7 +15,10 @@ public final class EngineLock {
   private static final long NAP_NANOS = 20_000;
   private static final int MOST_DOUBLINGS = 9;
 
-  private final AtomicBoolean held = new AtomicBoolean();
+  private static final AtomicIntegerFieldUpdater<EngineLock> HELD =
+      AtomicIntegerFieldUpdater.newUpdater(EngineLock.class, "held");
+
+  private volatile int held;
 
   /** Contenders sleep here, so that only one of them polls. */
   private final ReentrantLock turnstile = new ReentrantLock();
@@ -25,11 +30,11 @@ public final class EngineLock {
   }
 
   public void unlock() {
-    held.setRelease(false);
+    HELD.lazySet(this, 0);
   }
 
   boolean tryLock() {
-    return held.compareAndSet(false, true);
+    return HELD.compareAndSet(this, 0, 1);
   }
 
   /** Lets a waiting contender have a turn. The caller's view of engine state is stale after it. */
@@ -43,7 +48,7 @@ public final class EngineLock {
   private void contend() {
     turnstile.lock();
     try {
-      for (int tries = 0; held.get() || !tryLock(); tries++) {
+      for (int tries = 0; held != 0 || !tryLock(); tries++) {
         if (tries < SPINS) {
           Thread.onSpinWait();
         } else if (tries < SPINS + YIELDS) {
