@@ -2,15 +2,16 @@ package io.oriel.spi;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 
 /**
  * Ordered byte streams to the other ranks and, optionally, access to their memory.
  *
- * <p>Except for {@link #await} and {@link #wakeup}, every method here, in {@link Link}, {@link
- * RemoteMemory} and {@link RemoteQueue} is called under the engine's lock: by one thread at a time,
- * but by any thread, virtual ones included. None of them may wait for a peer, and the data path
- * allocates nothing. Ranks are those of the whole job.
+ * <p>Except for {@link #await}, {@link #wakeup} and the two for standing by, every method here, in
+ * {@link Link}, {@link RemoteMemory} and {@link RemoteQueue} is called under the engine's lock: by
+ * one thread at a time, but by any thread, virtual ones included. None of them may wait for a peer,
+ * and the data path allocates nothing. Ranks are those of the whole job.
  */
 public interface Transport extends AutoCloseable {
   /** What peers need to reach this rank. It travels over the authenticated control plane. */
@@ -57,6 +58,19 @@ public interface Transport extends AutoCloseable {
 
   /** Ends the current {@link #await}, or else the next. Any thread, with or without the lock. */
   void wakeup();
+
+  /**
+   * Holds the progress thread while callers poll, without the lock. It returns, possibly early, at
+   * most this long after the later of its start and the last {@link #poll}.
+   */
+  default void standBy(long nanos) {
+    LockSupport.parkNanos(nanos);
+  }
+
+  /** Ends the progress thread's current {@link #standBy}, or else its next. Any thread. */
+  default void endStandBy(Thread progressThread) {
+    LockSupport.unpark(progressThread);
+  }
 
   default Optional<RemoteMemory> remoteMemory() {
     return Optional.empty();

@@ -11,9 +11,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Segments {
   public static final MemorySegment EMPTY = MemorySegment.NULL;
 
-
   /** Every address, unchecked. Its user must know that the memory is still there. */
   public static final MemorySegment ADDRESS_SPACE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
   private static final Thread STRANGER = Thread.ofPlatform().unstarted(() -> {});
   private static final Class<?> GLOBAL_SCOPE = Arena.global().scope().getClass();
   private static final Class<?> AUTOMATIC_SCOPE = Arena.ofAuto().scope().getClass();

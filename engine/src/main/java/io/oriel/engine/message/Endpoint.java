@@ -1,11 +1,10 @@
 package io.oriel.engine.message;
 
-import io.oriel.Status;
-
 import io.oriel.ErrorClass;
 import io.oriel.Group;
 import io.oriel.Messaging;
 import io.oriel.OrielException;
+import io.oriel.Status;
 import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Segments;
 import io.oriel.engine.wire.FrameType;

@@ -158,7 +158,8 @@ public final class Messenger implements FrameHandler {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock; volatile for observers.
   private void onEnvelope(Channel from, Frame frame) {
     boolean eager = frame.type() == FrameType.EAGER;
-    Status status = status(frame.token(), (int) frame.extra(), eager ? frame.length() : frame.offset());
+    Status status =
+        status(frame.token(), (int) frame.extra(), eager ? frame.length() : frame.offset());
     frame.require(status.bytes() >= 0 && frame.length() <= EAGER_BYTES, "size out of range");
     frame.require(
         eager || frame.length() == 0 || from.lane().transport().remoteMemory().isPresent(),

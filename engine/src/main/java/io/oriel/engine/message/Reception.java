@@ -1,7 +1,5 @@
 package io.oriel.engine.message;
 
-import java.util.function.BooleanSupplier;
-
 import static java.util.Objects.requireNonNull;
 
 import io.oriel.Buffer;
@@ -13,6 +11,7 @@ import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Packing;
 import io.oriel.engine.memory.Segments;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A receive, from its posting to the delivery of its data. As a condition, whether it is done. */

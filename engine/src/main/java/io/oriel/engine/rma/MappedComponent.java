@@ -1,9 +1,6 @@
 package io.oriel.engine.rma;
 
 import static io.oriel.engine.memory.Segments.ADDRESS_SPACE;
-
-import java.util.stream.Stream;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -16,6 +13,7 @@ import io.oriel.engine.memory.Scalars;
 import io.oriel.engine.wire.Wait;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,10 @@
 package io.oriel.engine.window;
 
-import io.oriel.engine.wire.EngineLock;
-
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
 import io.oriel.engine.rma.Component;
 import io.oriel.engine.rma.Peers;
+import io.oriel.engine.wire.EngineLock;
 import io.oriel.engine.wire.JobState;
 import io.oriel.engine.wire.Lane;
 import io.oriel.engine.wire.Progress;

@@ -1,8 +1,6 @@
 package io.oriel.engine.wire;
 
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**

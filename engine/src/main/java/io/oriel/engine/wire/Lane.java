@@ -9,7 +9,6 @@ import io.oriel.spi.Transport;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -133,7 +132,7 @@ public final class Lane {
   /** Without the lock, once the job has ended. */
   public void stop() {
     transport.wakeup();
-    LockSupport.unpark(thread);
+    transport.endStandBy(thread);
     boolean interrupted = false;
     while (thread.isAlive()) {
       try {
@@ -203,7 +202,7 @@ public final class Lane {
   void sleeperArrived() {
     sleepers++;
     attended = false;
-    LockSupport.unpark(thread);
+    transport.endStandBy(thread);
   }
 
   void sleeperLeft() {
@@ -269,7 +268,7 @@ public final class Lane {
 
   private void standBy() {
     attended = false;
-    LockSupport.parkNanos(STANDBY_NANOS);
+    transport.standBy(STANDBY_NANOS);
     if (attended && progress.lock().tryLock()) {
       try {
         if (progress.job().isRunning()) {

@@ -35,10 +35,14 @@ final class RdmaTransport implements Transport, RemoteMemory {
   /** Set by the progress thread, without the lock. */
   private volatile boolean eventsWaiting;
 
+  /** Set by the progress thread, without the lock; 0 unless it is standing by. */
+  private volatile long standByNanos;
+
   /** The progress thread's own; -1 is no limit. A dial during a sleep ends it with an event. */
   private int sleepMillis = -1;
 
   private long eventsServedNanos = System.nanoTime();
+  private long prolongedNanos = eventsServedNanos;
   private boolean progressed;
 
   private RdmaTransport(
@@ -90,7 +94,9 @@ final class RdmaTransport implements Transport, RemoteMemory {
   public boolean poll(IntConsumer readable) {
     try {
       progressed |= adapter.completions.drain();
-      serveEvents();
+      long now = System.nanoTime();
+      serveEvents(now);
+      prolongStandBy(now);
     } catch (IOException e) {
       deviceFailed(e);
     }
@@ -103,8 +109,16 @@ final class RdmaTransport implements Transport, RemoteMemory {
     return result;
   }
 
-  private void serveEvents() throws IOException {
-    long now = System.nanoTime();
+  /** Each wake-up would take the core from a polling caller; moving a timer costs far less. */
+  private void prolongStandBy(long now) {
+    long length = standByNanos;
+    if (length > 0 && now - prolongedNanos > length * 3 / 4) {
+      prolongedNanos = now;
+      adapter.sleeper.putOffNap();
+    }
+  }
+
+  private void serveEvents(long now) throws IOException {
     if (!eventsWaiting && now - eventsServedNanos < EVENT_INTERVAL_NANOS) {
       return;
     }
@@ -159,6 +173,20 @@ final class RdmaTransport implements Transport, RemoteMemory {
   @Override
   public void wakeup() {
     adapter.sleeper.wake();
+  }
+
+  @Override
+  public void standBy(long nanos) {
+    adapter.sleeper.setNapNanos(nanos);
+    standByNanos = nanos;
+    adapter.sleeper.nap();
+    standByNanos = 0;
+  }
+
+  /** A wake-up that this takes from a sleep is not missed: the engine polls and arms first. */
+  @Override
+  public void endStandBy(Thread progressThread) {
+    wakeup();
   }
 
   @Override

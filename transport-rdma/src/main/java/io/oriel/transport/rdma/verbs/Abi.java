@@ -11,6 +11,7 @@ import java.lang.annotation.RetentionPolicy;
 final class Abi {
   static final int AF_INET = 2;
   static final int AF_INET6 = 10;
+  static final int CLOCK_MONOTONIC = 1;
   static final int EAGAIN = 11;
   static final int EFD_CLOEXEC = 0x80000;
   static final int EFD_NONBLOCK = 0x800;
@@ -18,6 +19,7 @@ final class Abi {
   static final int O_NONBLOCK = 0x800;
   static final int POLLIN = 1;
   static final int RLIMIT_MEMLOCK = 8;
+  static final int TFD_CLOEXEC = 0x80000;
   static final int IBV_ATOMIC_NONE = 0;
   static final int IBV_PORT_ACTIVE = 4;
   static final int RDMA_OPTION_ID = 0;
@@ -29,6 +31,14 @@ final class Abi {
   @Retention(RetentionPolicy.RUNTIME)
   @interface Struct {
     String value();
+  }
+
+  @Struct("itimerspec")
+  static final class TimerSpec {
+    static final int SIZEOF = 32;
+    static final int IT_VALUE__TV_NSEC = 24;
+
+    private TimerSpec() {}
   }
 
   @Struct("pollfd")

@@ -31,7 +31,8 @@ final class Native {
               JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
           Linker.Option.captureCallState("errno"));
   private static final MethodHandle DIRECT =
-      LINKER.downcallHandle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+      LINKER.downcallHandle(
+          FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
   private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
   private static volatile SymbolLookup symbols = LINKER.defaultLookup();
@@ -58,10 +59,10 @@ final class Native {
     return MemorySegment.ofAddress(longAt(context + offset));
   }
 
-  /** Calls a function that returns an int, allocating nothing. */
+  /** Calls a function that returns an int, allocating nothing. A fourth argument is null. */
   static int direct(MemorySegment function, long first, long second, long third) {
     try {
-      return (int) DIRECT.invokeExact(function, first, second, third);
+      return (int) DIRECT.invokeExact(function, first, second, third, 0L);
     } catch (Throwable e) {
       throw new IllegalStateException("a native call failed", e);
     }

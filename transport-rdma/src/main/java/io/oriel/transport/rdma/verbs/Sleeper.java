@@ -1,6 +1,7 @@
 package io.oriel.transport.rdma.verbs;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import com.ibm.disni.verbs.IbvCompChannel;
@@ -8,23 +9,27 @@ import com.ibm.disni.verbs.RdmaEventChannel;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
-/** Blocks one thread in the kernel until a channel has an event or another thread wakes it. */
+/** Blocks one thread in the kernel until an event, its alarm, or another thread wakes it. */
 public final class Sleeper implements AutoCloseable {
-  private static final int WAKEUP = 0;
-  private static final int COMPLETIONS = 1;
-  private static final int CONNECTIONS = 2;
-  private static final int DESCRIPTORS = 3;
+  // A nap watches the first two entries, and a sleep the three from WAKEUP.
+  private static final int ALARM = 0;
+  private static final int WAKEUP = 1;
+  private static final int COMPLETIONS = 2;
+  private static final int CONNECTIONS = 3;
 
   /** A further entry for the connection channel, which the sleeping thread does not touch. */
-  private static final int PEEK = 3;
+  private static final int PEEK = 4;
 
   private final MemorySegment poll = Native.function("poll");
   private final MemorySegment readCount = Native.function("eventfd_read");
   private final MemorySegment addCount = Native.function("eventfd_write");
   private final MemorySegment entries = Native.struct((PEEK + 1) * Abi.PollFd.SIZEOF);
   private final MemorySegment count = Native.struct(Long.BYTES);
+  private final MemorySegment setTimer = Native.function("timerfd_settime");
+  private final MemorySegment delay = Native.struct(Abi.TimerSpec.SIZEOF);
   private final IbvCompChannel completions;
   private final int eventFd;
+  private final int timerFd;
   private boolean closed;
 
   public Sleeper(IbvCompChannel completions, RdmaEventChannel connections) throws IOException {
@@ -34,6 +39,13 @@ public final class Sleeper implements AutoCloseable {
     if (eventFd < 0) {
       throw Native.failure("eventfd", created.errno());
     }
+    created = Native.call("timerfd_create", Abi.CLOCK_MONOTONIC, Abi.TFD_CLOEXEC);
+    timerFd = (int) created.value();
+    if (timerFd < 0) {
+      Native.call("close", eventFd);
+      throw Native.failure("timerfd_create", created.errno());
+    }
+    watch(ALARM, timerFd);
     watch(WAKEUP, eventFd);
     watch(COMPLETIONS, completions.getFd());
     watch(CONNECTIONS, connections.getFd());
@@ -47,16 +59,29 @@ public final class Sleeper implements AutoCloseable {
    * @return whether a connection event is waiting
    */
   public boolean sleep(int timeoutMillis) {
-    if (Native.direct(poll, entries.address(), DESCRIPTORS, timeoutMillis) <= 0) {
+    if (!block(WAKEUP, CONNECTIONS, timeoutMillis)) {
       return false;
-    }
-    if (isReady(WAKEUP)) {
-      Native.direct(readCount, eventFd, count.address(), 0);
     }
     if (isReady(COMPLETIONS)) {
       ForeignProvider.VERBS.getCqEvent(completions, null, 0);
     }
     return isReady(CONNECTIONS);
+  }
+
+  /** Less than a second. It must be set before any thread puts a nap off. */
+  public void setNapNanos(long nanos) {
+    delay.set(JAVA_LONG, Abi.TimerSpec.IT_VALUE__TV_NSEC, nanos);
+  }
+
+  /** Ignores the channels. */
+  public void nap() {
+    putOffNap();
+    block(ALARM, WAKEUP, -1);
+  }
+
+  /** Any thread, during a nap: it starts afresh, and its thread is not woken for that. */
+  public void putOffNap() {
+    Native.direct(setTimer, timerFd, 0, delay.address());
   }
 
   /** Looks without blocking or allocating, while another thread may sleep. */
@@ -76,7 +101,17 @@ public final class Sleeper implements AutoCloseable {
     if (!closed) {
       closed = true;
       Native.call("close", eventFd);
+      Native.call("close", timerFd);
     }
+  }
+
+  private boolean block(long first, long last, int timeoutMillis) {
+    long start = entries.address() + first * Abi.PollFd.SIZEOF;
+    boolean ready = Native.direct(poll, start, last - first + 1, timeoutMillis) > 0;
+    if (ready && isReady(WAKEUP)) {
+      Native.direct(readCount, eventFd, count.address(), 0);
+    }
+    return ready;
   }
 
   private void watch(long index, int fd) {

@@ -30,6 +30,7 @@ class AbiTest {
       #include <stddef.h>
       #include <sys/eventfd.h>
       #include <sys/resource.h>
+      #include <sys/timerfd.h>
       #include <rdma/rdma_cma.h>
       """;
 
