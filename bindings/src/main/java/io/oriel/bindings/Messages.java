@@ -22,7 +22,13 @@ final class Messages {
   }
 
   static void send(long data, long count, MpiType type, int to, int tag, MpiComm comm) {
-    if (to != MPI_PROC_NULL) {
+    if (to == MPI_PROC_NULL) {
+      return;
+    }
+    long bytes = type.denseBytes(count);
+    if (bytes > 0) {
+      comm.get().send(to, tag, Native.slice(data, bytes));
+    } else {
       comm.get().send(to, tag, type.at(data, count));
     }
   }
@@ -35,9 +41,14 @@ final class Messages {
 
   static void recv(
       long buffer, long count, MpiType type, int from, int tag, MpiComm comm, Statuses status) {
+    if (from == MPI_PROC_NULL) {
+      status.set(Statuses.FROM_NOBODY);
+      return;
+    }
+    long bytes = type.denseBytes(count);
     status.set(
-        from == MPI_PROC_NULL
-            ? Statuses.FROM_NOBODY
+        bytes > 0
+            ? comm.get().recv(source(from), tag(tag), Native.slice(buffer, bytes))
             : comm.get().recv(source(from), tag(tag), type.at(buffer, count)));
   }
 

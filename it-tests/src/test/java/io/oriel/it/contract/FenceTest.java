@@ -50,6 +50,26 @@ class FenceTest {
     }
   }
 
+  /** On a NIC, the get could pass the accumulate, which goes to the target's agent. */
+  @Contract
+  void aGetSeesTheLastEpochsAccumulate(Fabric fabric) {
+    fabric.onWindow(
+        2,
+        8,
+        (world, window) -> {
+          MemorySegment one = MemorySegment.ofArray(new double[] {1});
+          double[] seen = {0};
+          window.fence();
+          for (int round = 1; round <= scaled(40, 10); round++) {
+            window.accumulate(next(world), 0, Op.SUM, Datatype.DOUBLE, one);
+            window.fence();
+            window.get(next(world), 0, MemorySegment.ofArray(seen));
+            window.fence();
+            assertThat(seen).containsExactly(round);
+          }
+        });
+  }
+
   /** Unwoken, a sleeper looks again only each second, and this would run into the time-out. */
   @Contract
   void aRankAsleepInAFenceIsWoken(Fabric fabric) {

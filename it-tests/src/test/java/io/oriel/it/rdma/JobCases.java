@@ -161,8 +161,28 @@ class JobCases {
                   () -> lockPutUnlock(window));
             }
             world.barrier();
+            countFence(window, origin.get());
           }
         });
+  }
+
+  /**
+   * A write and the signal, with no atomic between them. A little is allowed for returning credits.
+   */
+  private static void countFence(Window window, RankInfo origin) {
+    MemorySegment value = MemorySegment.ofArray(new long[] {1});
+    int rounds = 100;
+    window.fence();
+    long before = Ranks.sum(origin.statistics(), "verbs.work.requests");
+    for (int i = 0; i < rounds; i++) {
+      window.put(1 - window.rank(), 0, value);
+      window.fence();
+    }
+    if (window.rank() == 0) {
+      assertThat(Ranks.sum(origin.statistics(), "verbs.work.requests") - before)
+          .as("put, fence")
+          .isBetween(2L * rounds, 2L * rounds + 20);
+    }
   }
 
   private static void countRequests(Window window, LongSupplier requests) {
