@@ -36,8 +36,10 @@ final class Measurement {
   private static final double WARM_UP_ROUND = 0.3;
   private static final double LONGEST_ROUND = 4;
 
-  /** The JIT counts calls, so a round of 8-byte ones must pass its threshold, however slowly. */
+  /** The JIT counts calls, so a round of short ones must pass its threshold, however slowly. */
   private static final int CALLS_PER_ROUND = 10_000;
+
+  private static final int SHORT_BYTES = 4096;
 
   /** Reached only under emulation, where compiling is some twenty times slower. */
   private static final double MAX_WARM_UP = 40;
@@ -103,7 +105,7 @@ final class Measurement {
   /** Doubles the batch whenever it proves too short. Returns the time spent. */
   private double warmUpRound() {
     double spent = 0;
-    double callsLeft = row.bytes() == Long.BYTES ? CALLS_PER_ROUND : 0;
+    double callsLeft = row.bytes() <= SHORT_BYTES ? CALLS_PER_ROUND : 0;
     while (spent < (callsLeft > 0 ? LONGEST_ROUND : WARM_UP_ROUND)) {
       double perIteration = batch();
       double length = length(perIteration);
