@@ -109,10 +109,13 @@ final class RdmaTransport implements Transport, RemoteMemory {
     return result;
   }
 
-  /** Each wake-up would take the core from a polling caller; moving a timer costs far less. */
+  /**
+   * While messages arrive, a wake-up that takes this rank's core stalls its peers too. One-sided
+   * work alone was measured to lose more by the system call than it gains.
+   */
   private void prolongStandBy(long now) {
     long length = standByNanos;
-    if (length > 0 && now - prolongedNanos > length * 3 / 4) {
+    if (length > 0 && !readablePeers.isEmpty() && now - prolongedNanos > length * 3 / 4) {
       prolongedNanos = now;
       adapter.sleeper.putOffNap();
     }
