@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 
 /** One rank's transport. It has no thread of its own: polls serve completions and connections. */
@@ -35,8 +36,11 @@ final class RdmaTransport implements Transport, RemoteMemory {
   /** Set by the progress thread, without the lock. */
   private volatile boolean eventsWaiting;
 
-  /** Set by the progress thread, without the lock; 0 unless it is standing by. */
+  /** Set by the progress thread, without the lock; 0 unless it is in a nap. */
   private volatile long standByNanos;
+
+  /** Set by polls, and cleared by the progress thread. Only speed depends on it. */
+  private volatile boolean messageArrived;
 
   /** The progress thread's own; -1 is no limit. A dial during a sleep ends it with an event. */
   private int sleepMillis = -1;
@@ -96,7 +100,9 @@ final class RdmaTransport implements Transport, RemoteMemory {
       progressed |= adapter.completions.drain();
       long now = System.nanoTime();
       serveEvents(now);
-      prolongStandBy(now);
+      if (!readablePeers.isEmpty()) {
+        prolongStandBy(now);
+      }
     } catch (IOException e) {
       deviceFailed(e);
     }
@@ -109,13 +115,12 @@ final class RdmaTransport implements Transport, RemoteMemory {
     return result;
   }
 
-  /**
-   * While messages arrive, a wake-up that takes this rank's core stalls its peers too. One-sided
-   * work alone was measured to lose more by the system call than it gains.
-   */
+  /** While messages arrive, a wake-up that takes this rank's core stalls its peers too. */
   private void prolongStandBy(long now) {
     long length = standByNanos;
-    if (length > 0 && !readablePeers.isEmpty() && now - prolongedNanos > length * 3 / 4) {
+    if (length == 0) {
+      messageArrived = true;
+    } else if (now - prolongedNanos > length * 3 / 4) {
       prolongedNanos = now;
       adapter.sleeper.putOffNap();
     }
@@ -178,8 +183,14 @@ final class RdmaTransport implements Transport, RemoteMemory {
     adapter.sleeper.wake();
   }
 
+  /** A nap costs more than parking, unless messages keep putting it off. */
   @Override
   public void standBy(long nanos) {
+    if (!messageArrived) {
+      LockSupport.parkNanos(nanos);
+      return;
+    }
+    messageArrived = false;
     adapter.sleeper.setNapNanos(nanos);
     standByNanos = nanos;
     adapter.sleeper.nap();
@@ -189,6 +200,7 @@ final class RdmaTransport implements Transport, RemoteMemory {
   /** A wake-up that this takes from a sleep is not missed: the engine polls and arms first. */
   @Override
   public void endStandBy(Thread progressThread) {
+    LockSupport.unpark(progressThread);
     wakeup();
   }
 
