@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.sun.net.httpserver.HttpExchange;
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
+import io.oriel.spi.ServiceThreads;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
@@ -25,8 +26,8 @@ final class MetricsEndpoint implements AutoCloseable {
 
   MetricsEndpoint(int rank, InetSocketAddress address, PrometheusRegistry registry) {
     this.address = address;
-    // The server's threads inherit this group, which tells them from the program's.
-    Thread.Builder starter = Thread.ofPlatform().group(new ThreadGroup("oriel-metrics"));
+    // The server's threads inherit their starter's group.
+    Thread.Builder starter = ServiceThreads.named("oriel-metrics");
     try {
       server = CompletableFuture.supplyAsync(() -> serve(registry), starter::start).join();
     } catch (CompletionException failure) {

@@ -1,5 +1,6 @@
 package io.oriel.engine.control;
 
+import io.oriel.spi.ServiceThreads;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -16,7 +17,7 @@ final class LauncherCall<T> {
   LauncherCall(Duration limit, Callable<T> call) {
     task = new FutureTask<>(call);
     deadlineNanos = System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit);
-    Thread.ofPlatform().daemon().name("oriel-join").start(task);
+    ServiceThreads.named("oriel-join").start(task);
   }
 
   /** Ignores interrupts. The cause of a failure is the call's own, or a TimeoutException. */

@@ -1,5 +1,6 @@
 package io.oriel.engine.control;
 
+import io.oriel.spi.ServiceThreads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
@@ -37,7 +38,7 @@ final class Loop {
   /** If the thread dies, its sockets close, which peers take as this rank's failure. */
   Loop(String name, Consumer<Throwable> onCrash) throws IOException {
     selector = Selector.open();
-    thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> run(onCrash));
+    thread = ServiceThreads.named(name).unstarted(() -> run(onCrash));
   }
 
   void start() {

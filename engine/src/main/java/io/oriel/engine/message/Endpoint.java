@@ -261,14 +261,12 @@ public final class Endpoint {
 
     @Override
     public void ask(int worldRank, int detail) {
-      if (group.containsWorldRank(worldRank)) {
-        int id = Messenger.mailboxId(contexts[group.rankOfWorldRank(worldRank)], true);
-        int kind = FrameType.IN_COLLECTIVE.with(detail);
-        routes
-            .to(worldRank)
-            .channel(worldRank)
-            .post(kind, id, rank, step.sequence(), step.tag(), Segments.EMPTY, 0, 0, null);
-      }
+      int id = Messenger.mailboxId(contexts[group.rankOfWorldRank(worldRank)], true);
+      int kind = FrameType.IN_COLLECTIVE.with(detail);
+      routes
+          .to(worldRank)
+          .channel(worldRank)
+          .post(kind, id, rank, step.sequence(), step.tag(), Segments.EMPTY, 0, 0, null);
     }
   }
 }

@@ -176,6 +176,7 @@ final class Rendezvous {
     private final Region region;
     private long queued;
     private long mark;
+    private boolean done;
 
     Pull(Arrival offer, Reception receive, RemoteQueue queue, Region region) {
       this.offer = offer;
@@ -200,13 +201,14 @@ final class Rendezvous {
       if (queue.isComplete(mark)) {
         release(offer);
         receive.finish();
+        done = true;
       }
       return queued > before || isDone();
     }
 
     @Override
     public boolean isDone() {
-      return receive.isDone();
+      return done;
     }
   }
 }

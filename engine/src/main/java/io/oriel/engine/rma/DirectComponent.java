@@ -26,6 +26,9 @@ public final class DirectComponent extends TicketLocking {
   /** A NIC serialises atomics per address, so origins flush on different words. */
   private static final int FLUSH_WORDS = 32;
 
+  /** Only a flush takes a target out of the set in use, which each complete walks. */
+  private static final int MOST_LEFT_UNFLUSHED = 64;
+
   private static final int MAX_PAUSES = 8;
   private static final int BATCH = Scratch.WORDS / 2;
 
@@ -195,6 +198,9 @@ public final class DirectComponent extends TicketLocking {
       link(used.get(i)).awaitResults();
     }
     flush(peers.rank());
+    if (used.size() > MOST_LEFT_UNFLUSHED) {
+      flushAll();
+    }
   }
 
   @Override

@@ -24,6 +24,7 @@ public final class Signals {
   /** This rank and its children in a binary tree, less those that have closed. */
   private int stillOpen;
 
+  private boolean firstChildClosed;
   private boolean released;
 
   /** The action runs once every rank has closed. */
@@ -85,7 +86,10 @@ public final class Signals {
       case SIGNAL -> tallies.onSignal(sender, frame);
       case IN_FENCE -> checkFence(sender, frame);
       case IN_FREE -> checkFree(sender, frame);
-      case CLOSED -> oneClosed();
+      case CLOSED -> {
+        firstChildClosed |= sender == firstChild();
+        oneClosed();
+      }
       case RELEASE -> releaseSubtree();
       default -> frame.require(false, "not a signal");
     }
@@ -109,9 +113,21 @@ public final class Signals {
   }
 
   private void checkFree(int sender, Frame frame) {
-    if (!closed) {
+    if (closed) {
+      peers.progress().standoff().sharedWith(inFree, frame.detail());
+    } else {
       missedBy(sender, inFree, frame);
     }
+  }
+
+  /** This rank while a call is still inside, then each child in turn, and then its parent. */
+  private int awaitedInClosing() {
+    if (!closed) {
+      return peers.rank();
+    }
+    return stillOpen == 0
+        ? (peers.rank() - 1) / 2
+        : (int) firstChild() + (firstChildClosed ? 1 : 0);
   }
 
   private void missedBy(int sender, Inquiry theirs, Frame frame) {
@@ -167,8 +183,9 @@ public final class Signals {
 
     @Override
     public void ask(int worldRank, int detail) {
-      if (peers.group().containsWorldRank(worldRank)) {
-        int peer = peers.group().rankOfWorldRank(worldRank);
+      int peer =
+          type == FrameType.IN_FREE ? awaitedInClosing() : peers.group().rankOfWorldRank(worldRank);
+      if (peer != peers.rank()) {
         peers.channel(peer).post(type.with(detail), peers.id(peer), peers.rank(), fences);
       }
     }

@@ -9,8 +9,8 @@ public interface Inquiry {
   Object key();
 
   /**
-   * Posts the question, whose {@code detail} is for the receiver's {@link Standoff}. Does nothing
-   * if that rank of the whole job has no part in the call.
+   * Posts the question to the rank that is waited for, which the call chooses if that is {@link
+   * Wait#ANY_PEER}. The {@code detail} is for the receiver's {@link Standoff}.
    */
   void ask(int worldRank, int detail);
 }

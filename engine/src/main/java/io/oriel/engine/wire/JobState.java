@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
 import io.oriel.spi.FailureListener;
+import io.oriel.spi.ServiceThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -66,9 +67,7 @@ public final class JobState implements FailureListener {
   /** A link broke: its peer died, or is leaving because some other rank did. */
   public void linkBroke(int peer, String reason) {
     if (running && !leaving && suspecting.compareAndSet(false, true)) {
-      Thread.ofPlatform()
-          .daemon()
-          .name("oriel-link-failure")
+      ServiceThreads.named("oriel-link-failure")
           .start(
               () -> {
                 long deadline = System.nanoTime() + LINK_GRACE.toNanos();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.oriel.OrielException;
 import io.oriel.spi.Link;
+import io.oriel.spi.ServiceThreads;
 import io.oriel.spi.Statistic;
 import io.oriel.spi.Transport;
 import java.util.ArrayDeque;
@@ -68,7 +69,7 @@ public final class Lane {
     this.progress = progress;
     this.handler = handler;
     this.channels = new Channel[size];
-    this.thread = Thread.ofPlatform().daemon().name("oriel-" + name).unstarted(this::serve);
+    this.thread = ServiceThreads.named("oriel-" + name).unstarted(this::serve);
   }
 
   public String name() {

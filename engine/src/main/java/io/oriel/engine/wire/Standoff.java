@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
+import io.oriel.spi.ServiceThreads;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +24,9 @@ public final class Standoff {
   /** A wait this old had begun before anything that is noted below arrived. */
   private static final int STUCK_SECONDS = 2;
 
-  /** The start of the names of Oriel's threads or their group, and of the JDK's that only serve. */
-  private static final String BYSTANDER = "(oriel-|Common-Cleaner|Cleaner-|DestroyJavaVM).*";
-
-  private static final int NOBODY = -1;
+  /** The group and name of the JDK's threads that only serve, besides those of its root group. */
+  private static final String JDK_SERVICES =
+      "InnocuousThreadGroup/(Common-Cleaner|Cleaner-\\d+)|main/(DestroyJavaVM|JFR [A-Z].*)";
 
   private final int rank;
   private final JobState job;
@@ -35,7 +35,7 @@ public final class Standoff {
   private final BitSet probes = new BitSet();
   private final BitSet probesWithin = new BitSet();
   private @Nullable Object sharedCall;
-  private int missedBy = NOBODY;
+  private boolean missed;
   private @Nullable String closerOfCircle;
 
   Standoff(int rank, JobState job) {
@@ -45,7 +45,7 @@ public final class Standoff {
 
   /** A peer has asked about a call that this rank has not entered. */
   public void missedBy(int peer, String call, int detail) {
-    missedBy = peer;
+    missed = true;
     if (detail == rank + 1) {
       closerOfCircle = "rank " + peer + " called " + call;
     } else if (detail != NO_PROBE) {
@@ -68,31 +68,23 @@ public final class Standoff {
   /** Once for each second of a wait. */
   @SuppressWarnings("ReferenceEquality") // As above.
   void review(Inquiry own, int awaited, int seconds) {
-    if (awaited != Wait.ANY_PEER) {
-      own.ask(awaited, NO_PROBE);
-    }
+    own.ask(awaited, NO_PROBE);
     if (own.key() == sharedCall) {
       probes.or(probesWithin);
     }
-    if (missedBy != NOBODY) {
+    if (missed) {
       probes.set(rank);
     }
     if (seconds >= STUCK_SECONDS && !probes.isEmpty() && isOnlyThread()) {
       if (closerOfCircle != null) {
         throw fail(own, closerOfCircle);
       }
-      probes.stream().forEach(origin -> pass(own, awaited, origin));
+      probes.stream().forEach(origin -> own.ask(awaited, origin + 1));
     }
     probes.clear();
     probesWithin.clear();
-    missedBy = NOBODY;
+    missed = false;
     closerOfCircle = null;
-  }
-
-  /** A call that waits for all its ranks tries the one that would close the circle soonest. */
-  private void pass(Inquiry own, int awaited, int origin) {
-    int soonest = origin == rank ? missedBy : origin;
-    own.ask(awaited == Wait.ANY_PEER ? soonest : awaited, origin + 1);
   }
 
   /**
@@ -114,8 +106,8 @@ public final class Standoff {
     ThreadGroup group = thread.getThreadGroup();
     return group == null
         || group.getParent() == null
-        || group.getName().matches(BYSTANDER)
-        || thread.getName().matches(BYSTANDER);
+        || ServiceThreads.includes(group)
+        || (group.getName() + "/" + thread.getName()).matches(JDK_SERVICES);
   }
 
   private OrielException fail(Inquiry own, String other) {

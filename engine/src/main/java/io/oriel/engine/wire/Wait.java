@@ -2,6 +2,7 @@ package io.oriel.engine.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import io.oriel.spi.ServiceThreads;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -199,7 +200,7 @@ public final class Wait {
                   subject.isEmpty() ? "" : " of " + subject,
                   peer == ANY_PEER ? "other ranks" : "rank " + peer);
       // A logger may block, which the lock's holder must not.
-      Thread.ofPlatform().daemon().name("oriel-warning").start(() -> LOG.warn("{}", message));
+      ServiceThreads.named("oriel-warning").start(() -> LOG.warn("{}", message));
     }
   }
 }

@@ -30,7 +30,9 @@ class StandoffIT {
   static void startAll() throws Exception {
     startJava("fence", 4, "--transport", "tcp");
     startJava("free", 2, "--metrics-port", "" + Tools.freePorts(2));
-    startJava("circle", 3);
+    startJava("frees", 3);
+    startJava("named", 2);
+    startJava("circle", 3, "-J-XX:StartFlightRecording");
     startJava("late", 3);
     startJava("pool", 2);
     startJava("virtual", 2);
@@ -50,6 +52,7 @@ class StandoffIT {
   @CsvSource({
     "fence, rank 2 called fence on window \"grid\", called barrier",
     "free, rank 0 called free on window \"grid\", rank 1 called allReduce",
+    "frees, rank 2 called free on window \"other\", called free on window \"grid\"",
     "circle, called barrier while, 'called barrier, and'",
     "c, rank 0 called fence, rank 1 called barrier"
   })
@@ -60,7 +63,7 @@ class StandoffIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"late", "pool", "virtual", "pthread"})
+  @ValueSource(strings = {"late", "pool", "named", "virtual", "pthread"})
   void aLateRankOrThreadIsWaitedFor(String job) throws Exception {
     Command.Result result = JOBS.get(job).await(LIMIT);
     assertThat(result.err()).isEmpty();

@@ -24,9 +24,12 @@ public final class Standoffs {
           switch (args[0]) {
             case "fence" -> fenceAgainstBarrier(world, window);
             case "free" -> freeAgainstReduction(world, window);
+            case "frees" -> freeInOppositeOrders(world, window);
             case "circle" -> circle(world);
             case "late" -> lateRank(world);
             case "pool" -> fenceFromHelper(world, window, ForkJoinPool.commonPool());
+            case "named" ->
+                fenceFromHelper(world, window, Thread.ofPlatform().name("oriel-worker")::start);
             case "virtual" -> fenceFromHelper(world, window, Thread::startVirtualThread);
             default -> throw new IllegalArgumentException(args[0]);
           }
@@ -48,6 +51,11 @@ public final class Standoffs {
       world.allReduce(Op.SUM, 1L);
     }
     window.free();
+  }
+
+  private static void freeInOppositeOrders(Communicator world, Window window) {
+    Window other = world.allocateWindow(8, WindowOptions.named("other"));
+    (world.rank() == 2 ? other : window).free();
   }
 
   /** Each of three ranks waits for the next, on a communicator that the third is not in. */

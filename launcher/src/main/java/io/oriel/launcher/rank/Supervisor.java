@@ -1,5 +1,6 @@
 package io.oriel.launcher.rank;
 
+import io.oriel.spi.ServiceThreads;
 import io.oriel.spi.Setting;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,10 +32,7 @@ public final class Supervisor {
   private static RankFiles connect(String path) {
     JobDirectory directory = new JobDirectory(Path.of(path));
     long launcher = Long.parseLong(System.getProperty(PID));
-    Thread.ofPlatform()
-        .daemon()
-        .name("oriel-launcher-watch")
-        .start(() -> watch(launcher, directory));
+    ServiceThreads.named("oriel-launcher-watch").start(() -> watch(launcher, directory));
     return directory.rank(Integer.parseInt(System.getenv(Setting.RANK.variable())));
   }
 
