@@ -12,18 +12,27 @@ import java.lang.invoke.VarHandle;
  *
  * <p>No wake-up is lost, because each side writes before it reads, all with volatile order: the
  * sleeper arms and then looks for work, and a peer publishes work and then looks at the word.
+ *
+ * <p>A peer may be stopped or killed halfway through a ring. So the word says AWAKE only once the
+ * kernel has been told, and until then every other ringer tells it too. The word's upper bits
+ * number the sleep, so that a ringer that resumes late cannot mark a later one.
  */
-final class Doorbell {
+class Doorbell {
   private static final VarHandle INT = JAVA_INT.varHandle().withInvokeExactBehavior();
   private static final VarHandle LONG = JAVA_LONG.varHandle().withInvokeExactBehavior();
   private static final long STATE = 0;
   private static final long KNOCKS = Ring.LINE_BYTES;
   private static final int AWAKE = 0;
   private static final int ARMED = 1;
+  private static final int RINGING = 2;
+  private static final int NEXT_SLEEP = 4;
   private static final long FUTEX_WAIT = 0;
   private static final long FUTEX_WAKE = 1;
 
   private final MemorySegment memory;
+
+  /** The word for the latest sleep. The sleeping thread only. */
+  private int armed = ARMED;
 
   Doorbell(MemorySegment memory) {
     this.memory = memory;
@@ -40,7 +49,8 @@ final class Doorbell {
   }
 
   void arm() {
-    INT.setVolatile(memory, STATE, ARMED);
+    armed += NEXT_SLEEP;
+    INT.setVolatile(memory, STATE, armed);
   }
 
   void disarm() {
@@ -49,15 +59,24 @@ final class Doorbell {
 
   /** Returns at once unless still armed. */
   void sleep() {
-    Syscall.FUTEX.attempt(memory.address() + STATE, FUTEX_WAIT, ARMED);
+    Syscall.FUTEX.attempt(memory.address() + STATE, FUTEX_WAIT, armed);
   }
 
   /** While the owner is awake this only reads a line that stays in the caller's cache. */
   void ring() {
-    if ((int) INT.getVolatile(memory, STATE) == ARMED
-        && (int) INT.getAndSet(memory, STATE, AWAKE) == ARMED) {
-      Syscall.FUTEX.attempt(memory.address() + STATE, FUTEX_WAKE, 1);
+    int state = (int) INT.getVolatile(memory, STATE);
+    if (state != AWAKE) {
+      int ringing = state | RINGING;
+      // If this fails, the word has left the value that the sleeper would block on all the same.
+      boolean _ = (boolean) INT.compareAndSet(memory, STATE, state, ringing);
+      wakeSleeper();
+      boolean _ = (boolean) INT.compareAndSet(memory, STATE, ringing, AWAKE);
     }
+  }
+
+  /** Tests override it, to stop a ringer on either side of the system call. */
+  void wakeSleeper() {
+    Syscall.FUTEX.attempt(memory.address() + STATE, FUTEX_WAKE, 1);
   }
 
   void knock(int sender) {
