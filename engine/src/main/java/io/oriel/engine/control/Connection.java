@@ -4,6 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
+import java.net.SocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -45,6 +46,25 @@ final class Connection {
     }
     int interest = channel.isConnected() ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT;
     key = loop.register(channel, interest, this::ready);
+  }
+
+  /** Returns before the other end has answered. */
+  static Connection dial(Loop loop, SocketAddress address, Handler handler) throws IOException {
+    SocketChannel channel = SocketChannel.open(Rendezvous.family(address));
+    try {
+      channel.configureBlocking(false);
+      channel.connect(address);
+      // A socket that is given the port it dials connects to itself, and keeps the listener from
+      // it.
+      if (address.equals(channel.getLocalAddress())) {
+        channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        throw new IOException("nothing listens there");
+      }
+      return new Connection(loop, channel, handler);
+    } catch (IOException | RuntimeException e) {
+      Loop.discard(channel);
+      throw e;
+    }
   }
 
   /** The other end has proved the secret: lifts the size limit and hands over to a new handler. */

@@ -6,8 +6,6 @@ import io.oriel.spi.JobSecret;
 import io.oriel.spi.Setting;
 import java.io.IOException;
 import java.net.SocketAddress;
-import java.net.StandardSocketOptions;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -95,28 +93,15 @@ final class Dialer implements Uplink, Connection.Handler {
     if (closed) {
       return;
     }
-    SocketChannel channel = null;
     try {
       if (addresses.isEmpty()) {
         addresses = invitation.rendezvous().dialAddresses();
       }
-      SocketAddress address = addresses.get(current);
-      channel = SocketChannel.open(Rendezvous.family(address));
-      channel.configureBlocking(false);
-      channel.connect(address);
-      // A socket that is given the port it dials connects to itself, and keeps rank 0 from it.
-      if (address.equals(channel.getLocalAddress())) {
-        channel.setOption(StandardSocketOptions.SO_LINGER, 0);
-        throw new IOException("nothing listens there");
-      }
-      Connection attempt = new Connection(loop, channel, this);
+      Connection attempt = Connection.dial(loop, addresses.get(current), this);
       connection = attempt;
       boolean hurry = rounds == 0 && addresses.size() > 1;
       loop.schedule(hurry ? FIRST_ATTEMPT_TIME : ATTEMPT_TIME, () -> abandonIfSilent(attempt));
     } catch (IOException | UnsupportedOperationException e) {
-      if (channel != null) {
-        Loop.discard(channel);
-      }
       retry(e.toString());
     }
   }

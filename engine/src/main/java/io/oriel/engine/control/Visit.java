@@ -6,7 +6,6 @@ import io.oriel.spi.JobSecret;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
-import java.nio.channels.SocketChannel;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,16 +31,9 @@ final class Visit implements Connection.Handler {
   }
 
   void dial(Loop loop, InetSocketAddress door) {
-    SocketChannel channel = null;
     try {
-      channel = SocketChannel.open(Rendezvous.family(door));
-      channel.configureBlocking(false);
-      channel.connect(door);
-      connection = new Connection(loop, channel, this);
+      connection = Connection.dial(loop, door, this);
     } catch (IOException | UnsupportedOperationException e) {
-      if (channel != null) {
-        Loop.discard(channel);
-      }
       onLoss.run();
     }
   }
