@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CREATOR_STACK_BYTES = 8 << 20 };
+enum { CREATOR_STACK_BYTES = 8 << 20, OWN_OPTIONS = 4 };
 static const rlim_t MAX_MAIN_STACK_BYTES = (rlim_t)1 << 40;
 
 typedef oriel_entry (*linker)(int64_t name, int64_t arity);
@@ -77,13 +77,19 @@ static char *describe_jvm(void) {
 /* On a thread of its own, whose floating-point modes the JVM's threads inherit. */
 static void *create_jvm(void *description) {
   fesetenv(FE_DFL_ENV);
-  JavaVMOption *options = calloc(strlen(description) + 2, sizeof *options);
+  JavaVMOption *options = calloc(strlen(description) + OWN_OPTIONS, sizeof *options);
   if (!options) die("out of memory", "");
   int count = 0;
   /* SIGINT, SIGTERM and SIGHUP stay the program's. */
   options[count++].optionString = "-Xrs";
   /* Unless a launcher is named, HotSpot cuts the main thread's stack to the size of a Java one. */
   options[count++].optionString = "-Dsun.java.launcher=oriel";
+  const char *warm_up_time = getenv("ORIEL_WARM_UP");
+  if ((warm_up_time && *warm_up_time) || strstr(description, "\n-Doriel.warm.up=")) {
+    /* The JIT would leave out the branches that the warm-up misses, and start afresh on meeting one. */
+    options[count++].optionString = "-XX:PerMethodTrapLimit=0";
+    options[count++].optionString = "-XX:PerBytecodeTrapLimit=0";
+  }
   char *rest, *path = strtok_r(description, "\n", &rest);
   for (char *line; (line = strtok_r(NULL, "\n", &rest));) options[count++].optionString = line;
 
@@ -97,8 +103,9 @@ static void *create_jvm(void *description) {
   free(options);
 
   jclass linkage = (*env)->FindClass(env, "io/oriel/bindings/Linkage");
-  jmethodID open = linkage ? (*env)->GetStaticMethodID(env, linkage, "open", "(J)J") : NULL;
-  jlong stub = open ? (*env)->CallStaticLongMethod(env, linkage, open, (jlong)&oriel_phase) : 0;
+  jmethodID open = linkage ? (*env)->GetStaticMethodID(env, linkage, "open", "(JJ)J") : NULL;
+  jlong phase = (jlong)&oriel_phase, warm_up = (jlong)oriel_warm_up;
+  jlong stub = open ? (*env)->CallStaticLongMethod(env, linkage, open, phase, warm_up) : 0;
   if ((*env)->ExceptionCheck(env)) {
     (*env)->ExceptionDescribe(env);
     die("Oriel's classes did not load", "");

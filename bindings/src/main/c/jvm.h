@@ -29,6 +29,9 @@ static inline oriel_entry oriel_cached(_Atomic oriel_entry *slot, const char *na
   return entry;
 }
 
+/* Collective. Java calls it at the end of MPI_Init. */
+HIDDEN void oriel_warm_up(int64_t most_nanos);
+
 /* Raises MPI_ERR_UNSUPPORTED_OPERATION on the communicator. */
 HIDDEN int oriel_unsupported(const char *call, int64_t comm);
 

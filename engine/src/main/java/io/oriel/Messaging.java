@@ -21,9 +21,14 @@ public interface Messaging {
   /** Returns when the buffer can be reused. */
   void send(int destination, int tag, MemorySegment data);
 
+  /** Sends part of a buffer, without the cost of a slice. */
+  void send(int destination, int tag, MemorySegment data, long offset, long bytes);
+
   void send(int destination, int tag, Buffer data);
 
   Status recv(int source, int tag, MemorySegment buffer);
+
+  Status recv(int source, int tag, MemorySegment buffer, long offset, long bytes);
 
   Status recv(int source, int tag, Buffer buffer);
 

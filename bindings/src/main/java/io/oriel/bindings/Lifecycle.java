@@ -8,6 +8,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.oriel.Communicator;
 import io.oriel.Job;
+import io.oriel.spi.Setting;
+import io.oriel.spi.Settings;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,7 @@ final class Lifecycle {
   private static volatile Phase phase = Phase.NEW;
   private static volatile @Nullable Job job;
   private static volatile long phaseAddress;
+  private static volatile long warmUpFunction;
   private static volatile long mainThread;
   private static volatile int threadLevel;
 
@@ -34,8 +39,10 @@ final class Lifecycle {
 
   private Lifecycle() {}
 
-  static void publishPhaseAt(long address) {
-    phaseAddress = address;
+  /** Takes the addresses of oriel_phase and oriel_warm_up, in jvm.h. */
+  static void connect(long phaseVariable, long warmUp) {
+    phaseAddress = phaseVariable;
+    warmUpFunction = warmUp;
   }
 
   static boolean isRunning() {
@@ -118,6 +125,10 @@ final class Lifecycle {
           .start(new Semaphore(0)::acquireUninterruptibly);
     }
     enter(Phase.RUNNING);
+    new Settings(Map.of())
+        .duration(Setting.WARM_UP)
+        .filter(Duration::isPositive)
+        .ifPresent(time -> Native.call(warmUpFunction, time.toNanos()));
   }
 
   private static void enter(Phase next) {

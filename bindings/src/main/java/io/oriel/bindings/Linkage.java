@@ -8,24 +8,36 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Gives C its upcalls, each made when the program first needs it. */
 final class Linkage {
+  /**
+   * By entry. The C, large-count and Fortran forms of a call share one, and so its compiled code.
+   */
+  private static final Map<String, Long> UPCALLS = new HashMap<>();
+
   private Linkage() {}
 
   /** Called through JNI. Returns the upcall to {@link #link}. */
-  static long open(long phaseAddress) throws ReflectiveOperationException {
-    Lifecycle.publishPhaseAt(phaseAddress);
+  static long open(long phaseAddress, long warmUpFunction) throws ReflectiveOperationException {
+    Lifecycle.connect(phaseAddress, warmUpFunction);
     return upcall(Linkage.class, "link", FunctionDescriptor.of(JAVA_LONG, Native.words(2)));
   }
 
   /** Returns 0 if there is no such entry. Nothing may be thrown out of an upcall. */
-  static long link(long name, long arity) {
+  static synchronized long link(long name, long arity) {
     try {
-      return upcall(
-          Entries.class,
-          new Text(name, -1).read(),
-          FunctionDescriptor.of(JAVA_INT, Native.words((int) arity)));
+      String entry = new Text(name, -1).read();
+      Long stub = UPCALLS.get(entry);
+      if (stub == null) {
+        stub =
+            upcall(
+                Entries.class, entry, FunctionDescriptor.of(JAVA_INT, Native.words((int) arity)));
+        UPCALLS.put(entry, stub);
+      }
+      return stub;
     } catch (ReflectiveOperationException | RuntimeException | Error e) {
       System.err.println("oriel: " + e);
       return 0;

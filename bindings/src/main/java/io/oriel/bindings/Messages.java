@@ -27,7 +27,7 @@ final class Messages {
     }
     long bytes = type.denseBytes(count);
     if (bytes > 0) {
-      comm.get().send(to, tag, Native.slice(data, bytes));
+      comm.get().send(to, tag, Native.MEMORY, Native.checked(data, bytes), bytes);
     } else {
       comm.get().send(to, tag, type.at(data, count));
     }
@@ -48,7 +48,8 @@ final class Messages {
     long bytes = type.denseBytes(count);
     status.set(
         bytes > 0
-            ? comm.get().recv(source(from), tag(tag), Native.slice(buffer, bytes))
+            ? comm.get()
+                .recv(source(from), tag(tag), Native.MEMORY, Native.checked(buffer, bytes), bytes)
             : comm.get().recv(source(from), tag(tag), type.at(buffer, count)));
   }
 

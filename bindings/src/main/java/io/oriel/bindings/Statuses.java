@@ -20,6 +20,13 @@ record Statuses(long address) {
   private static final long ERROR = 8;
   private static final long BYTES = 12;
 
+  private static final Statuses IGNORED = new Statuses(0);
+
+  /** Most receives ignore their status, and then allocate nothing. */
+  static Statuses at(long address) {
+    return address == 0 ? IGNORED : new Statuses(address);
+  }
+
   void set(Status status) {
     set(0, status);
   }

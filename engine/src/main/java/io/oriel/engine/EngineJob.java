@@ -178,6 +178,7 @@ final class EngineJob implements Job {
     for (Setting collective : List.of(Setting.METRICS_PORT, Setting.REPORT)) {
       common.put(collective, settings.text(collective).isPresent() ? "set" : "not set");
     }
+    common.put(Setting.WARM_UP, describeWarmUp(settings));
     List<Note.Reader> notes =
         job.require(
             note -> {
@@ -189,6 +190,16 @@ final class EngineJob implements Job {
       checkSame(setting, notes.stream().map(Note.Reader::text).toList());
     }
     return notes.stream().map(note -> new Seat(note.text(), new BigInteger(note.bytes()))).toList();
+  }
+
+  /** The warm-up is collective, and only a JVM that MPI_Init has started can take part. */
+  private static String describeWarmUp(Settings settings) {
+    if (settings.duration(Setting.WARM_UP).filter(Duration::isPositive).isEmpty()) {
+      return "not set";
+    }
+    return "oriel".equals(System.getProperty("sun.java.launcher"))
+        ? "set"
+        : "not for the Java program";
   }
 
   /** For each rank, the lowest rank on its host. */

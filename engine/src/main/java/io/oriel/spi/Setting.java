@@ -26,6 +26,10 @@ public enum Setting {
   RDMA_DEVICE,
   /** How long a call waits before it logs what for. */
   WAIT_WARNING,
+  /**
+   * The longest that C and Fortran ranks exercise the common calls in MPI_Init, for the JIT's sake.
+   */
+  WARM_UP,
   /** The first port on which a host's ranks serve metrics. */
   METRICS_PORT,
   /** A directory for the report that rank 0 writes when the job finishes. */

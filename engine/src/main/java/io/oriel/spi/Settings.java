@@ -117,7 +117,7 @@ public final class Settings {
       Object _ =
           switch (setting) {
             case METRICS_PORT -> integer(setting, 1, 65_535);
-            case JOIN_TIMEOUT, WAIT_WARNING -> duration(setting);
+            case JOIN_TIMEOUT, WAIT_WARNING, WARM_UP -> duration(setting);
             case FAILURE_TIMEOUT -> Safeguards.failureTimeout(this);
             case TLS -> Safeguards.tls(this);
             case RDMA_MAX_MESSAGE, RDMA_MAX_REGION, RDMA_MAX_REGISTERED -> bytes(setting);

@@ -117,7 +117,7 @@ final class JavaSources {
     } else if (kind == Kind.TEXT) {
       return "new Text(%s, %s_length)".formatted(name, name);
     } else if (kind == Kind.STATUS) {
-      return "new Statuses(%s)".formatted(name);
+      return "Statuses.at(%s)".formatted(name);
     } else if (!parameter.isPointer()) {
       return kind.toJava.formatted(name);
     }

@@ -7,6 +7,7 @@ import io.oriel.OrielException;
 import io.oriel.Status;
 import io.oriel.engine.call.Operation;
 import io.oriel.engine.memory.Segments;
+import io.oriel.engine.wire.Channel;
 import io.oriel.engine.wire.FrameType;
 import io.oriel.engine.wire.Inquiry;
 import io.oriel.engine.wire.Lane;
@@ -95,9 +96,13 @@ public final class Endpoint {
   }
 
   void send(int destination, int tag, MemorySegment data) {
+    send(destination, tag, data, 0, data.byteSize());
+  }
+
+  void send(int destination, int tag, MemorySegment data, long offset, long bytes) {
     progress.enter();
     try {
-      await(start(destination, rank, tag, data, true), "a receive", destination);
+      await(start(destination, rank, tag, data, offset, bytes, true), "a receive", destination);
     } finally {
       progress.exit();
     }
@@ -106,7 +111,7 @@ public final class Endpoint {
   Operation isend(int destination, int tag, MemorySegment data) {
     progress.enter();
     try {
-      return start(destination, rank, tag, data, false);
+      return start(destination, rank, tag, data, 0, data.byteSize(), false);
     } finally {
       progress.exit();
     }
@@ -146,7 +151,8 @@ public final class Endpoint {
     progress.enter();
     try {
       post(receive, null);
-      await(start(destination, rank, tag, data, true), "a receive", destination);
+      await(
+          start(destination, rank, tag, data, 0, data.byteSize(), true), "a receive", destination);
       await(receive, "a message", receive.source);
     } finally {
       progress.exit();
@@ -162,7 +168,8 @@ public final class Endpoint {
     progress.enter();
     try {
       post(receive, null);
-      awaitAside(start(destination, size() + rank, tag, data, true), destination);
+      awaitAside(
+          start(destination, size() + rank, tag, data, 0, data.byteSize(), true), destination);
       awaitAside(receive, source);
     } finally {
       progress.exit();
@@ -191,10 +198,17 @@ public final class Endpoint {
   }
 
   private Operation start(
-      int destination, int sender, int tag, MemorySegment data, boolean blocking) {
+      int destination,
+      int sender,
+      int tag,
+      MemorySegment data,
+      long offset,
+      long bytes,
+      boolean blocking) {
     int peer = group.worldRank(destination);
     int mailbox = Messenger.mailboxId(contexts[destination], collective);
-    return messenger.send(routes.to(peer).channel(peer), mailbox, sender, tag, data, blocking);
+    Channel channel = routes.to(peer).channel(peer);
+    return messenger.send(channel, mailbox, sender, tag, data, offset, bytes, blocking);
   }
 
   private void post(Reception receive, @Nullable Arrival probed) {

@@ -124,21 +124,28 @@ public final class Messenger implements FrameHandler {
 
   /** With {@code blocking}, the caller stays until the send is done or the job ends. */
   Operation send(
-      Channel channel, int mailbox, int source, int tag, MemorySegment data, boolean blocking) {
-    long bytes = data.byteSize();
+      Channel channel,
+      int mailbox,
+      int source,
+      int tag,
+      MemorySegment data,
+      long offset,
+      long bytes,
+      boolean blocking) {
     if (bytes <= EAGER_BYTES) {
       channel.reserve((int) bytes, 0);
       if (credit[channel.peer()] >= bytes + ENVELOPE_BYTES) {
-        channel.copyPayload(data, 0, (int) bytes);
+        channel.copyPayload(data, offset, (int) bytes);
         credit[channel.peer()] -= bytes + ENVELOPE_BYTES;
         channel.send(FrameType.EAGER.plain(), (int) bytes, mailbox, source, 0, tag);
         return Operation.DONE;
       }
       channel.lane().stalled();
     }
-    MemorySegment portable = data;
+    MemorySegment portable = data.asSlice(offset, bytes);
     if (Segments.isConfined(data)) {
-      portable = blocking ? Segments.unchecked(data) : Segments.temporary(bytes).copyFrom(data);
+      portable =
+          blocking ? Segments.unchecked(portable) : Segments.temporary(bytes).copyFrom(portable);
     }
     Operation send = rendezvous.offer(channel, mailbox, source, tag, portable);
     channel.push();

@@ -41,14 +41,20 @@ public abstract class PointToPoint implements Messaging {
 
   @Override
   public final void send(int destination, int tag, MemorySegment data) {
+    send(destination, tag, data, 0, data.byteSize());
+  }
+
+  @Override
+  public final void send(int destination, int tag, MemorySegment data, long offset, long bytes) {
     long started = calls.enter(Call.SEND);
     try {
       checkSend(destination, tag, data);
-      endpoint.send(destination, tag, data);
+      Segments.checkPart(data, offset, bytes);
+      endpoint.send(destination, tag, data, offset, bytes);
     } catch (OrielException e) {
       throw calls.failed(Call.SEND, e);
     }
-    calls.leave(Call.SEND, destination, data.byteSize(), started);
+    calls.leave(Call.SEND, destination, bytes, started);
   }
 
   @Override
@@ -74,13 +80,30 @@ public abstract class PointToPoint implements Messaging {
 
   @Override
   public final Status recv(int source, int tag, MemorySegment buffer) {
-    return recvPacked(source, tag, buffer, 0, buffer.byteSize());
+    return recv(source, tag, buffer, 0, buffer.byteSize());
+  }
+
+  @Override
+  public final Status recv(int source, int tag, MemorySegment buffer, long offset, long bytes) {
+    long started = calls.enter(Call.RECV);
+    Status status;
+    try {
+      checkPattern(source, tag);
+      Segments.checkWritable(buffer);
+      Segments.checkPart(buffer, offset, bytes);
+      status = endpoint.receive(source, tag, buffer, offset, bytes);
+      Reception.checkFits(status, bytes);
+    } catch (OrielException e) {
+      throw calls.failed(Call.RECV, e);
+    }
+    calls.leave(Call.RECV, status.source(), status.bytes(), started);
+    return status;
   }
 
   @Override
   public final Status recv(int source, int tag, Buffer buffer) {
     if (Packing.isPacked(buffer)) {
-      return recvPacked(source, tag, buffer.memory(), buffer.offset(), buffer.bytes());
+      return recv(source, tag, buffer.memory(), buffer.offset(), buffer.bytes());
     }
     return received(
         Call.RECV,
@@ -168,21 +191,6 @@ public abstract class PointToPoint implements Messaging {
           "the %s is rank %d, but the ranks are 0 to %d"
               .formatted(role, rank, endpoint.size() - 1));
     }
-  }
-
-  private Status recvPacked(int source, int tag, MemorySegment memory, long offset, long bytes) {
-    long started = calls.enter(Call.RECV);
-    Status status;
-    try {
-      checkPattern(source, tag);
-      Segments.checkWritable(memory);
-      status = endpoint.receive(source, tag, memory, offset, bytes);
-      Reception.checkFits(status, bytes);
-    } catch (OrielException e) {
-      throw calls.failed(Call.RECV, e);
-    }
-    calls.leave(Call.RECV, status.source(), status.bytes(), started);
-    return status;
   }
 
   private Status received(Call call, Supplier<Reception> receiver) {

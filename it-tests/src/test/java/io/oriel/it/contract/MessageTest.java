@@ -73,6 +73,33 @@ class MessageTest {
   }
 
   @Contract
+  void partsOfBuffersAreSentAndFilled(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          for (int size : new int[] {0, 8, EAGER, LARGE}) {
+            for (boolean confined : new boolean[] {false, true}) {
+              try (Arena arena = Arena.ofConfined()) {
+                MemorySegment data = noise(size + 9, size);
+                MemorySegment own = confined ? arena.allocate(size + 9) : zeros(size + 9);
+                if (world.rank() == 0) {
+                  world.send(1, 0, own.copyFrom(data), 3, size);
+                } else {
+                  assertThat(world.recv(0, 0, own, 5, size)).isEqualTo(new Status(0, 0, size));
+                  MemorySegment expected = zeros(size + 9);
+                  MemorySegment.copy(data, 3, expected, 5, size);
+                  assertBytes(own, expected, size + " bytes");
+                }
+              }
+            }
+          }
+          refused(ErrorClass.BUFFER, () -> world.send(0, 0, zeros(8), 1, 8));
+          refused(ErrorClass.BUFFER, () -> world.recv(0, 0, zeros(8), -1, 8));
+          refused(ErrorClass.COUNT, () -> world.send(0, 0, zeros(8), 0, -1));
+        });
+  }
+
+  @Contract
   void smallMessagesArriveOnceAndInOrder(Fabric fabric) {
     int count = scaled(100_000, 10_000);
     fabric.run(
