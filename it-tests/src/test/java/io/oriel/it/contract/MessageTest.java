@@ -80,7 +80,7 @@ class MessageTest {
           for (int size : new int[] {0, 8, EAGER, LARGE}) {
             for (boolean confined : new boolean[] {false, true}) {
               try (Arena arena = Arena.ofConfined()) {
-                MemorySegment data = noise(size + 9, size);
+                MemorySegment data = noise(size, size + 9);
                 MemorySegment own = confined ? arena.allocate(size + 9) : zeros(size + 9);
                 if (world.rank() == 0) {
                   world.send(1, 0, own.copyFrom(data), 3, size);
