@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "jvm.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fenv.h>
@@ -10,6 +11,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +76,14 @@ static char *describe_jvm(void) {
   return text;
 }
 
+/* Whether the setting is above zero. Java checks its form later, when it is too late for JVM options. */
+static bool warms_up(const char *description) {
+  static const char property[] = "\n-Doriel.warm.up=";
+  const char *limit = getenv("ORIEL_WARM_UP");
+  for (const char *at = description; (at = strstr(at, property));) limit = at += strlen(property);
+  return limit && isdigit((unsigned char)limit[strspn(limit, " \t0.")]);
+}
+
 /* On a thread of its own, whose floating-point modes the JVM's threads inherit. */
 static void *create_jvm(void *description) {
   fesetenv(FE_DFL_ENV);
@@ -84,8 +94,7 @@ static void *create_jvm(void *description) {
   options[count++].optionString = "-Xrs";
   /* Unless a launcher is named, HotSpot cuts the main thread's stack to the size of a Java one. */
   options[count++].optionString = "-Dsun.java.launcher=oriel";
-  const char *warm_up_time = getenv("ORIEL_WARM_UP");
-  if ((warm_up_time && *warm_up_time) || strstr(description, "\n-Doriel.warm.up=")) {
+  if (warms_up(description)) {
     /* The JIT would leave out the branches that the warm-up misses, and start afresh on meeting one. */
     options[count++].optionString = "-XX:PerMethodTrapLimit=0";
     options[count++].optionString = "-XX:PerBytecodeTrapLimit=0";

@@ -41,6 +41,7 @@ static void passive_target(const struct ring *ring, int repeat) {
   PMPI_Win_flush(target, win);
   PMPI_Get(ring->words, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, win);
   PMPI_Accumulate(&one, 1, MPI_INT64_T, target, WINDOW_WORDS, 1, MPI_INT64_T, MPI_BXOR, win);
+  PMPI_Win_flush(target, win);
   PMPI_Fetch_and_op(&one, &old, MPI_INT64_T, target, WINDOW_WORDS, MPI_SUM, win);
   PMPI_Win_flush(target, win);
   PMPI_Compare_and_swap(&one, &expected, &old, MPI_INT64_T, target, WINDOW_WORDS, win);

@@ -194,12 +194,10 @@ final class EngineJob implements Job {
 
   /** The warm-up is collective, and only a JVM that MPI_Init has started can take part. */
   private static String describeWarmUp(Settings settings) {
-    if (settings.duration(Setting.WARM_UP).filter(Duration::isPositive).isEmpty()) {
-      return "not set";
-    }
-    return "oriel".equals(System.getProperty("sun.java.launcher"))
-        ? "set"
-        : "not for the Java program";
+    boolean warmsUp =
+        settings.duration(Setting.WARM_UP).filter(Duration::isPositive).isPresent()
+            && "oriel".equals(System.getProperty("sun.java.launcher"));
+    return warmsUp ? "in force" : "off (as it always is for Java)";
   }
 
   /** For each rank, the lowest rank on its host. */

@@ -43,7 +43,26 @@ class WarmUpIT {
 
     assertThat(result.status()).isNotZero();
     assertThat(result.err())
-        .contains("ORIEL_WARM_UP is set on rank 0, but not for the Java program on rank 1");
+        .contains(
+            "ORIEL_WARM_UP is in force on rank 0, but off (as it always is for Java) on rank 1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0.001s, '', true",
+    "0, '', false",
+    "0.0s, '', false",
+    "1s, -J-Doriel.warm.up=, false"
+  })
+  void theJitKeepsEveryBranchOnlyIfThereIsAWarmUp(String limit, String override, boolean warms)
+      throws Exception {
+    ProcessBuilder job = job(1, limit, "-J-XX:+PrintCommandLineFlags");
+    if (!override.isEmpty()) {
+      job.command().add(override);
+    }
+    job.command().add(Compilers.c(directory, "tickets.c"));
+
+    assertThat(Oriel.output(job).contains("-XX:PerMethodTrapLimit=0")).isEqualTo(warms);
   }
 
   private static ProcessBuilder job(int ranks, String limit, String... arguments) {
