@@ -1,5 +1,6 @@
 package io.oriel;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.IntFunction;
@@ -59,6 +60,11 @@ public interface Job {
 
   /** All ranks of the job. */
   Communicator world();
+
+  /** For the C and Fortran bindings: how long they may warm the JIT up, by ORIEL_WARM_UP. */
+  default Duration warmUpLimit() {
+    return Duration.ZERO;
+  }
 
   /**
    * Collective: closes this rank's open windows, waits for all ranks and releases everything. If

@@ -8,10 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.oriel.Communicator;
 import io.oriel.Job;
-import io.oriel.spi.Setting;
-import io.oriel.spi.Settings;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -125,10 +122,10 @@ final class Lifecycle {
           .start(new Semaphore(0)::acquireUninterruptibly);
     }
     enter(Phase.RUNNING);
-    new Settings(Map.of())
-        .duration(Setting.WARM_UP)
-        .filter(Duration::isPositive)
-        .ifPresent(time -> Native.call(warmUpFunction, time.toNanos()));
+    Duration warmUpLimit = requireNonNull(job).warmUpLimit();
+    if (warmUpLimit.isPositive()) {
+      Native.call(warmUpFunction, warmUpLimit.toNanos());
+    }
   }
 
   private static void enter(Phase next) {

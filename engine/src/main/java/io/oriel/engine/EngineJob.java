@@ -65,6 +65,7 @@ final class EngineJob implements Job {
   private @Nullable Communicator world;
   private @Nullable Communicator unobservedWorld;
   private int observersContext;
+  private Duration warmUpLimit = Duration.ZERO;
 
   EngineJob(ControlPlane control, JobState state, Runnable onRelease) {
     this.control = control;
@@ -96,6 +97,11 @@ final class EngineJob implements Job {
   }
 
   @Override
+  public Duration warmUpLimit() {
+    return warmUpLimit;
+  }
+
+  @Override
   public void finish() {
     if (finishing.getAndSet(true)) {
       throw new OrielException(ErrorClass.OTHER, "finish: the job has finished already");
@@ -121,6 +127,7 @@ final class EngineJob implements Job {
   }
 
   private void assemble(Settings settings, Plugins plugins, List<String> allowed) {
+    warmUpLimit = settings.duration(Setting.WARM_UP).orElse(Duration.ZERO);
     Agreement job = control::allGather;
     int size = control.size();
     List<Seat> seats = meet(job, allowed, settings);
@@ -178,7 +185,7 @@ final class EngineJob implements Job {
     for (Setting collective : List.of(Setting.METRICS_PORT, Setting.REPORT)) {
       common.put(collective, settings.text(collective).isPresent() ? "set" : "not set");
     }
-    common.put(Setting.WARM_UP, describeWarmUp(settings));
+    common.put(Setting.WARM_UP, describeWarmUp());
     List<Note.Reader> notes =
         job.require(
             note -> {
@@ -193,10 +200,9 @@ final class EngineJob implements Job {
   }
 
   /** The warm-up is collective, and only a JVM that MPI_Init has started can take part. */
-  private static String describeWarmUp(Settings settings) {
+  private String describeWarmUp() {
     boolean warmsUp =
-        settings.duration(Setting.WARM_UP).filter(Duration::isPositive).isPresent()
-            && "oriel".equals(System.getProperty("sun.java.launcher"));
+        warmUpLimit.isPositive() && "oriel".equals(System.getProperty("sun.java.launcher"));
     return warmsUp ? "in force" : "off (as it always is for Java)";
   }
 

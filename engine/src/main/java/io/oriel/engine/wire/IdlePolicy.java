@@ -1,5 +1,6 @@
 package io.oriel.engine.wire;
 
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -15,6 +16,7 @@ public final class IdlePolicy {
 
   private static final long COUNTED_SPINS = 64;
   private static final int BRIEF_SPINS = 64;
+  private static final int YIELDS_PER_NAP = 64;
   private static final long SHORTEST_NAP_NANOS = 50_000;
   private static final long LONGEST_NAP_NANOS = 5_000_000;
 
@@ -68,7 +70,11 @@ public final class IdlePolicy {
 
   /** After a user's poll that found nothing, which is probably one turn of a loop. */
   public void missed() {
-    if (crowded || Thread.currentThread().isVirtual()) {
+    boolean virtual = Thread.currentThread().isVirtual();
+    if (virtual && ThreadLocalRandom.current().nextInt(YIELDS_PER_NAP) == 0) {
+      // A carrier may pick yielding threads for ever, while others wait in another of its queues.
+      sleep(SHORTEST_NAP_NANOS);
+    } else if (crowded || virtual) {
       yieldCore();
     }
   }

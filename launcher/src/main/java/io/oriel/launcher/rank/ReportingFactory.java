@@ -4,6 +4,7 @@ import io.oriel.Communicator;
 import io.oriel.Job;
 import io.oriel.JobOptions;
 import io.oriel.OrielException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -64,6 +65,11 @@ public final class ReportingFactory implements Job.Factory {
     @Override
     public Communicator world() {
       return job.world();
+    }
+
+    @Override
+    public Duration warmUpLimit() {
+      return job.warmUpLimit();
     }
 
     @Override
