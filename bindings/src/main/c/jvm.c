@@ -92,7 +92,10 @@ static void *create_jvm(void *description) {
   int count = 0;
   /* SIGINT, SIGTERM and SIGHUP stay the program's. */
   options[count++].optionString = "-Xrs";
-  /* Unless a launcher is named, HotSpot cuts the main thread's stack to the size of a Java one. */
+  /*
+   * Unless a launcher is named, HotSpot cuts the main thread's stack to the size of a Java one.
+   * The engine knows a rank that can warm up by this name.
+   */
   options[count++].optionString = "-Dsun.java.launcher=oriel";
   if (warms_up(description)) {
     /* The JIT would leave out the branches that the warm-up misses, and start afresh on meeting one. */

@@ -23,9 +23,10 @@ struct ring {
   MPI_Win win;
   int rank, next, previous;
   MPI_Group to, from;
-  double *words;
   double deadline;
 };
+
+static double data[WINDOW_WORDS];
 
 /* Most transfers are of one word, as are those whose time a call's own cost decides. */
 static int length(int repeat) { return repeat == 0 ? WINDOW_WORDS : repeat < 3 ? PAGE_WORDS : 1; }
@@ -35,11 +36,11 @@ static void passive_target(const struct ring *ring, int repeat) {
   int64_t one = 1, expected = 0, old;
   MPI_Win win = ring->win;
   PMPI_Win_lock(repeat % 2 ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, target, 0, win);
-  PMPI_Put(ring->words, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, win);
+  PMPI_Put(data, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, win);
   PMPI_Win_flush(target, win);
-  PMPI_Accumulate(ring->words, words, MPI_DOUBLE, target, 0, words, MPI_DOUBLE, MPI_SUM, win);
+  PMPI_Accumulate(data, words, MPI_DOUBLE, target, 0, words, MPI_DOUBLE, MPI_SUM, win);
   PMPI_Win_flush(target, win);
-  PMPI_Get(ring->words, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, win);
+  PMPI_Get(data, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, win);
   PMPI_Accumulate(&one, 1, MPI_INT64_T, target, WINDOW_WORDS, 1, MPI_INT64_T, MPI_BXOR, win);
   PMPI_Win_flush(target, win);
   PMPI_Fetch_and_op(&one, &old, MPI_INT64_T, target, WINDOW_WORDS, MPI_SUM, win);
@@ -50,7 +51,7 @@ static void passive_target(const struct ring *ring, int repeat) {
 
 static void fences(const struct ring *ring, int repeat) {
   if (repeat == 0) PMPI_Win_fence(MPI_MODE_NOPRECEDE, ring->win);
-  if (repeat % 2) PMPI_Put(ring->words, 8, MPI_BYTE, ring->next, 0, 8, MPI_BYTE, ring->win);
+  if (repeat % 2) PMPI_Put(data, 8, MPI_BYTE, ring->next, 0, 8, MPI_BYTE, ring->win);
   PMPI_Win_fence(repeat == REPEATS - 1 ? MPI_MODE_NOSUCCEED : 0, ring->win);
 }
 
@@ -58,7 +59,7 @@ static void post_and_start(const struct ring *ring, int repeat) {
   (void)repeat;
   PMPI_Win_post(ring->from, 0, ring->win);
   PMPI_Win_start(ring->to, 0, ring->win);
-  PMPI_Put(ring->words, 8, MPI_BYTE, ring->next, 0, 8, MPI_BYTE, ring->win);
+  PMPI_Put(data, 8, MPI_BYTE, ring->next, 0, 8, MPI_BYTE, ring->win);
   PMPI_Win_complete(ring->win);
   PMPI_Win_wait(ring->win);
 }
@@ -125,8 +126,7 @@ static bool rest(const struct ring *ring) {
 
 /* The handlers are still fatal, so no call returns an error. */
 void oriel_warm_up(int64_t most_nanos) {
-  static double words[WINDOW_WORDS];
-  struct ring ring = {.words = words, .deadline = PMPI_Wtime() + 1e-9 * (double)most_nanos};
+  struct ring ring = {.deadline = PMPI_Wtime() + 1e-9 * (double)most_nanos};
   open_ring(&ring);
   for (int quiet = 0; quiet < QUIET_ROUNDS && exercise(&ring);) quiet = rest(&ring) ? 0 : quiet + 1;
   PMPI_Group_free(&ring.to);

@@ -127,7 +127,10 @@ final class EngineJob implements Job {
   }
 
   private void assemble(Settings settings, Plugins plugins, List<String> allowed) {
-    warmUpLimit = settings.duration(Setting.WARM_UP).orElse(Duration.ZERO);
+    // The warm-up is collective, and only a JVM that MPI_Init has started can take part.
+    if ("oriel".equals(System.getProperty("sun.java.launcher"))) {
+      warmUpLimit = settings.duration(Setting.WARM_UP).orElse(Duration.ZERO);
+    }
     Agreement job = control::allGather;
     int size = control.size();
     List<Seat> seats = meet(job, allowed, settings);
@@ -185,7 +188,8 @@ final class EngineJob implements Job {
     for (Setting collective : List.of(Setting.METRICS_PORT, Setting.REPORT)) {
       common.put(collective, settings.text(collective).isPresent() ? "set" : "not set");
     }
-    common.put(Setting.WARM_UP, describeWarmUp());
+    common.put(
+        Setting.WARM_UP, warmUpLimit.isPositive() ? "in force" : "off (as it always is for Java)");
     List<Note.Reader> notes =
         job.require(
             note -> {
@@ -197,13 +201,6 @@ final class EngineJob implements Job {
       checkSame(setting, notes.stream().map(Note.Reader::text).toList());
     }
     return notes.stream().map(note -> new Seat(note.text(), new BigInteger(note.bytes()))).toList();
-  }
-
-  /** The warm-up is collective, and only a JVM that MPI_Init has started can take part. */
-  private String describeWarmUp() {
-    boolean warmsUp =
-        warmUpLimit.isPositive() && "oriel".equals(System.getProperty("sun.java.launcher"));
-    return warmsUp ? "in force" : "off (as it always is for Java)";
   }
 
   /** For each rank, the lowest rank on its host. */

@@ -54,8 +54,7 @@ final class Connection {
     try {
       channel.configureBlocking(false);
       channel.connect(address);
-      // A socket that is given the port it dials connects to itself, and keeps the listener from
-      // it.
+      // A socket given the port that it dials connects to itself, and keeps the listener out.
       if (address.equals(channel.getLocalAddress())) {
         channel.setOption(StandardSocketOptions.SO_LINGER, 0);
         throw new IOException("nothing listens there");
