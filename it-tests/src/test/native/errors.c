@@ -8,13 +8,49 @@ static void hear(MPI_Comm *comm, int *code, ...) {
   heard = *code;
 }
 
+enum { RECV, SENDRECV, MRECV, WAIT, WAITANY, WAITALL, WAYS_TO_RECEIVE };
+
+static void receive_too_much(int way) {
+  int sent[] = {41, 42}, room[] = {0, 0}, tag = 10 + way, code, count, index;
+  MPI_Comm world = MPI_COMM_WORLD;
+  MPI_Status status = {.MPI_SOURCE = -9, .MPI_TAG = -9};
+  MPI_Request request;
+  MPI_Message message;
+  if (way >= WAIT) MPI_Irecv(room, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &request);
+  if (way != SENDRECV) MPI_Send(sent, 2, MPI_INT, next, tag, world);
+  switch (way) {
+    case RECV:
+      code = MPI_Recv(room, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &status);
+      break;
+    case SENDRECV:
+      code = MPI_Sendrecv(sent, 2, MPI_INT, next, tag, room, 1, MPI_INT, previous, tag, world, &status);
+      break;
+    case MRECV:
+      MPI_Mprobe(previous, tag, world, &message, MPI_STATUS_IGNORE);
+      code = MPI_Mrecv(room, 1, MPI_INT, &message, &status);
+      break;
+    case WAIT:
+      code = MPI_Wait(&request, &status);
+      break;
+    case WAITANY:
+      code = MPI_Waitany(1, &request, &index, &status);
+      CHECK(index == 0);
+      break;
+    default:
+      CHECK(MPI_Waitall(1, &request, &status) == MPI_ERR_IN_STATUS);
+      code = status.MPI_ERROR;
+  }
+  CHECK(code == MPI_ERR_TRUNCATE && status.MPI_SOURCE == previous && status.MPI_TAG == tag);
+  MPI_Get_count(&status, MPI_INT, &count);
+  CHECK(count == 1 && room[0] == 41 && room[1] == 0);
+}
+
 static void errors_that_return(MPI_Win win) {
   int value = 0, length, pair[2];
   char text[MPI_MAX_ERROR_STRING];
   MPI_Errhandler handler;
   MPI_Datatype type;
   MPI_Request request;
-  MPI_Status status;
   MPI_Win freed = win;
   MPI_Comm_create_errhandler(hear, &handler);
   MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
@@ -44,9 +80,7 @@ static void errors_that_return(MPI_Win win) {
   CHECK(MPI_Win_sync((MPI_Win)type) == MPI_ERR_WIN && heard == MPI_ERR_WIN);
   CHECK(MPI_Comm_rank(MPI_COMM_WORLD, NULL) == MPI_ERR_ARG);
   CHECK(MPI_Ibarrier(MPI_COMM_WORLD, &request) == MPI_ERR_UNSUPPORTED_OPERATION);
-  MPI_Irecv(&value, 1, MPI_INT, previous, 0, MPI_COMM_WORLD, &request);
-  MPI_Send((int[]){1, 2}, 2, MPI_INT, next, 0, MPI_COMM_WORLD);
-  CHECK(MPI_Waitall(1, &request, &status) == MPI_ERR_IN_STATUS && status.MPI_ERROR == MPI_ERR_TRUNCATE);
+  for (int way = 0; way < WAYS_TO_RECEIVE; way++) receive_too_much(way);
   CHECK(heard == MPI_ERR_WIN);
 
   MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &win);

@@ -1,5 +1,6 @@
 package io.oriel;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,17 +11,32 @@ public final class OrielException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final ErrorClass errorClass;
+  private final transient @Nullable Status truncated;
 
   public OrielException(ErrorClass errorClass, String message) {
     this(errorClass, message, null);
   }
 
   public OrielException(ErrorClass errorClass, String message, @Nullable Throwable cause) {
+    this(errorClass, message, cause, null);
+  }
+
+  public OrielException(
+      ErrorClass errorClass,
+      String message,
+      @Nullable Throwable cause,
+      @Nullable Status truncated) {
     super(message, cause);
     this.errorClass = errorClass;
+    this.truncated = truncated;
   }
 
   public ErrorClass errorClass() {
     return errorClass;
+  }
+
+  /** For a receive that was too short: the message's source and tag, and the bytes stored. */
+  public Optional<Status> truncated() {
+    return Optional.ofNullable(truncated);
   }
 }

@@ -10,9 +10,10 @@ final class Errors {
   private Errors() {}
 
   /** Never throws. Without a subject, the handler is that of MPI_COMM_SELF, as in MPI-4. */
-  static int raise(String call, @Nullable Subject subject, Throwable thrown) {
+  static int raise(String call, @Nullable Subject subject, long status, Throwable thrown) {
     try {
       MpiError error = MpiError.of(thrown, subject);
+      Statuses.at(status).setIfTruncated(0, error);
       Subject owner = error.subject == null ? MpiComm.SELF : error.subject;
       String message = call + ": " + error;
       ErrorCodes.remember(error.code, message);
@@ -31,6 +32,7 @@ final class Errors {
     return raise(
         call.read(),
         MpiComm.HANDLES.find(comm),
+        0,
         new MpiError(
             MPI_ERR_UNSUPPORTED_OPERATION,
             "Oriel does not have this call; docs/c-fortran.md lists those that it has"));

@@ -31,6 +31,7 @@ import static io.oriel.bindings.Abi.MPI_ERR_WIN;
 
 import io.oriel.ErrorClass;
 import io.oriel.OrielException;
+import io.oriel.Status;
 import org.jspecify.annotations.Nullable;
 
 /** An error on its way to the handler in force. A Java stack would mean nothing to the program. */
@@ -42,12 +43,25 @@ final class MpiError extends RuntimeException {
   /** Whose handler is in force, where the call's arguments do not say. */
   final transient @Nullable Subject subject;
 
+  /** What a receive that was too short did store. */
+  final transient @Nullable Status truncated;
+
   MpiError(int code, String message) {
     this(code, message, null, null);
   }
 
   MpiError(int code, String message, @Nullable Subject subject, @Nullable Throwable cause) {
+    this(code, message, subject, cause, null);
+  }
+
+  private MpiError(
+      int code,
+      String message,
+      @Nullable Subject subject,
+      @Nullable Throwable cause,
+      @Nullable Status truncated) {
     super(message, cause, false, false);
+    this.truncated = truncated;
     this.code = code;
     this.subject = subject;
   }
@@ -56,7 +70,7 @@ final class MpiError extends RuntimeException {
   static MpiError of(Throwable thrown, @Nullable Subject subject) {
     if (thrown instanceof MpiError error) {
       return error.subject == null
-          ? new MpiError(error.code, error.toString(), subject, error.getCause())
+          ? new MpiError(error.code, error.toString(), subject, error.getCause(), error.truncated)
           : error;
     }
     if (thrown instanceof ArithmeticException) {
@@ -73,7 +87,8 @@ final class MpiError extends RuntimeException {
         code,
         thrown instanceof OrielException ? String.valueOf(thrown.getMessage()) : thrown.toString(),
         subject,
-        code == MPI_ERR_PROC_ABORTED || code == MPI_ERR_INTERN ? thrown : null);
+        code == MPI_ERR_PROC_ABORTED || code == MPI_ERR_INTERN ? thrown : null,
+        thrown instanceof OrielException error ? error.truncated().orElse(null) : null);
   }
 
   @Override

@@ -144,6 +144,7 @@ final class Requests {
       try {
         statuses.set(i, finish(requests, indices[i]));
       } catch (MpiError error) {
+        statuses.setIfTruncated(i, error);
         codes[i] = error.code;
         String message = "request " + indices[i] + ": " + error;
         first =

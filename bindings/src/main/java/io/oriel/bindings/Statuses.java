@@ -44,6 +44,13 @@ record Statuses(long address) {
     }
   }
 
+  /** A receive that was too short still has a status, as the standard advises. */
+  void setIfTruncated(int index, MpiError error) {
+    if (error.truncated != null) {
+      set(index, error.truncated);
+    }
+  }
+
   void setError(int index, int code) {
     if (address != 0) {
       Native.MEMORY.set(JAVA_INT_UNALIGNED, address + index * STRIDE + ERROR, code);

@@ -81,7 +81,7 @@ final class JavaSources {
               %s%s(%s);
               return 0;
             } catch (Throwable thrown) {
-              return Errors.raise("MPI_%s", %s, thrown);
+              return Errors.raise("MPI_%s", %s, %s, thrown);
             }
           }
         """
@@ -95,7 +95,8 @@ final class JavaSources {
                 .filter(argument -> !argument.isEmpty())
                 .collect(joining(", ")),
             function.name(),
-            subject(function));
+            subject(function),
+            status(function));
   }
 
   /** The object whose error handler is in force, or null for that of MPI_COMM_SELF. */
@@ -105,6 +106,15 @@ final class JavaSources {
         .map(win -> "MpiWindow.HANDLES.find(" + win.cName() + ")")
         .or(() -> function.first(Kind.COMM).map(c -> "MpiComm.HANDLES.find(" + c.cName() + ")"))
         .orElse("null");
+  }
+
+  /** The address of the call's status, or 0. */
+  private static String status(Function function) {
+    return function.parameters().stream()
+        .filter(each -> each.kind() == Kind.STATUS)
+        .map(Parameter::cName)
+        .findFirst()
+        .orElse("0");
   }
 
   private static String argument(Parameter parameter) {

@@ -142,7 +142,8 @@ public final class Calls {
             cause.errorClass(),
             "%s on %s \"%s\" at rank %d: %s"
                 .formatted(call.methodName(), kind, name, rank, cause.getMessage()),
-            cause.getCause());
+            cause.getCause(),
+            cause.truncated().orElse(null));
     Shield watching = observer;
     if (watching != null) {
       watching.failed(call, error);

@@ -102,7 +102,8 @@ public abstract class PointToPoint implements Messaging {
 
   @Override
   public final Status recv(int source, int tag, Buffer buffer) {
-    if (Packing.isPacked(buffer)) {
+    // An empty selection may have any offset.
+    if (buffer.bytes() > 0 && Packing.isPacked(buffer)) {
       return recv(source, tag, buffer.memory(), buffer.offset(), buffer.bytes());
     }
     return received(

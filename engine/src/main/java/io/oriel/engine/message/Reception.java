@@ -147,7 +147,9 @@ final class Reception implements Operation, BooleanSupplier {
       throw new OrielException(
           ErrorClass.TRUNCATE,
           "the message from rank %d with tag %d has %d bytes, but the buffer holds %d"
-              .formatted(message.source(), message.tag(), message.bytes(), capacity));
+              .formatted(message.source(), message.tag(), message.bytes(), capacity),
+          null,
+          new Status(message.source(), message.tag(), capacity));
     }
   }
 

@@ -18,6 +18,7 @@ import static io.oriel.it.contract.Data.nativeCopy;
 import static io.oriel.it.contract.Data.noise;
 import static io.oriel.it.contract.Data.zeros;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.oriel.Buffer;
@@ -25,6 +26,7 @@ import io.oriel.Datatype;
 import io.oriel.Epoch;
 import io.oriel.ErrorClass;
 import io.oriel.Op;
+import io.oriel.OrielException;
 import io.oriel.Request;
 import io.oriel.Status;
 import java.lang.foreign.Arena;
@@ -174,6 +176,32 @@ class MessageTest {
             world.recv(peer, tag, slots.asSlice(8L * tag, 8));
           }
           assertThat(longsOf(slots)).containsExactly(0, 1, 2, 3);
+        });
+  }
+
+  @Contract
+  void aTruncationTellsWhoseMessageItWas(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          world.send(next(world), 5, longs(1, 2));
+          assertThatExceptionOfType(OrielException.class)
+              .isThrownBy(() -> world.recv(ANY_SOURCE, ANY_TAG, zeros(8)))
+              .satisfies(e -> assertThat(e.truncated()).hasValue(new Status(next(world), 5, 8)));
+        });
+  }
+
+  @Contract
+  void anEmptySelectionMayHaveAnyOffset(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          for (long offset : new long[] {-8, 64}) {
+            Buffer nothing = new Buffer(zeros(8), offset, 0, Datatype.BYTE);
+            world.send(next(world), 3, nothing);
+            assertThat(world.recv(next(world), 3, nothing))
+                .isEqualTo(new Status(next(world), 3, 0));
+          }
         });
   }
 
