@@ -58,7 +58,10 @@ public interface Request {
       }
     } catch (OrielException e) {
       throw new OrielException(
-          e.errorClass(), "waitAny: request " + index + ": " + e.getMessage(), e);
+          e.errorClass(),
+          "waitAny: request " + index + ": " + e.getMessage(),
+          e,
+          e.truncated().orElse(null));
     }
     return index;
   }

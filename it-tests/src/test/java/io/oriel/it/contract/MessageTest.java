@@ -36,6 +36,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Sends and receives. */
 class MessageTest {
@@ -184,10 +185,20 @@ class MessageTest {
     fabric.run(
         2,
         world -> {
-          world.send(next(world), 5, longs(1, 2));
-          assertThatExceptionOfType(OrielException.class)
-              .isThrownBy(() -> world.recv(ANY_SOURCE, ANY_TAG, zeros(8)))
-              .satisfies(e -> assertThat(e.truncated()).hasValue(new Status(next(world), 5, 8)));
+          int peer = next(world);
+          List<ThrowingCallable> receives =
+              List.of(
+                  () -> world.recv(ANY_SOURCE, ANY_TAG, zeros(8)),
+                  () -> world.mrecv(world.mprobe(peer, 5), zeros(8)),
+                  () -> world.irecv(peer, 5, zeros(8)).await(),
+                  () -> Request.waitAll(List.of(world.irecv(peer, 5, zeros(8)))),
+                  () -> Request.waitAny(List.of(world.irecv(peer, 5, zeros(8)))));
+          for (ThrowingCallable receive : receives) {
+            world.send(peer, 5, longs(1, 2));
+            assertThatExceptionOfType(OrielException.class)
+                .isThrownBy(receive)
+                .satisfies(e -> assertThat(e.truncated()).hasValue(new Status(peer, 5, 8)));
+          }
         });
   }
 
