@@ -76,11 +76,24 @@ static char *describe_jvm(void) {
   return text;
 }
 
-/* Whether the setting is above zero. Java checks its form later, when it is too late for JVM options. */
+/* What follows the last of an option in a list, or else the earlier value. */
+static const char *last_value(const char *option, const char *list, const char *earlier) {
+  for (const char *at = list; at && (at = strstr(at, option));) earlier = at += strlen(option);
+  return earlier;
+}
+
+/*
+ * Whether the setting is above zero, with the precedence of Settings.java. That checks its form
+ * later, when it is too late for JVM options.
+ */
 static bool warms_up(const char *description) {
-  static const char property[] = "\n-Doriel.warm.up=";
+  static const char *const spellings[] = {"-DORIEL_WARM_UP=", "-Doriel.warm.up="};
   const char *limit = getenv("ORIEL_WARM_UP");
-  for (const char *at = description; (at = strstr(at, property));) limit = at += strlen(property);
+  for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+    limit = last_value(spellings[i], getenv("JAVA_TOOL_OPTIONS"), limit);
+    limit = last_value(spellings[i], description, limit);
+    limit = last_value(spellings[i], getenv("_JAVA_OPTIONS"), limit);
+  }
   return limit && isdigit((unsigned char)limit[strspn(limit, " \t0.")]);
 }
 

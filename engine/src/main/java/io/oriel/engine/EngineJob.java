@@ -189,7 +189,8 @@ final class EngineJob implements Job {
       common.put(collective, settings.text(collective).isPresent() ? "set" : "not set");
     }
     common.put(
-        Setting.WARM_UP, warmUpLimit.isPositive() ? "in force" : "off (as it always is for Java)");
+        Setting.WARM_UP,
+        warmUpLimit.isPositive() ? "in force" : "off (not set, or a Java program)");
     List<Note.Reader> notes =
         job.require(
             note -> {
@@ -225,7 +226,7 @@ final class EngineJob implements Job {
       if (!byRank.get(peer).equals(byRank.getFirst())) {
         throw new OrielException(
             ErrorClass.NOT_SAME,
-            "%s is %s on rank 0, but %s on rank %d"
+            "%s is %s on rank 0, but %s on rank %d; all ranks must agree"
                 .formatted(setting.variable(), byRank.getFirst(), byRank.get(peer), peer));
       }
     }

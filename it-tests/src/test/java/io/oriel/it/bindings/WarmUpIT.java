@@ -44,25 +44,33 @@ class WarmUpIT {
     assertThat(result.status()).isNotZero();
     assertThat(result.err())
         .contains(
-            "ORIEL_WARM_UP is in force on rank 0, but off (as it always is for Java) on rank 1");
+            "ORIEL_WARM_UP is in force on rank 0, but off (not set, or a Java program) on rank 1");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "0.001s, '', true",
-    "0, '', false",
-    "0.0s, '', false",
-    "1s, -J-Doriel.warm.up=, false"
+    "0.001s, '', '', true",
+    "0, '', '', false",
+    "0.0s, '', '', false",
+    "1s, -J-Doriel.warm.up=, '', false",
+    "1s, -J-DORIEL_WARM_UP=0, '', false",
+    "0, '', -Doriel.warm.up=0.001s, true",
+    "0, -J-Doriel.warm.up=0, -Doriel.warm.up=1s, false"
   })
-  void theJitKeepsEveryBranchOnlyIfThereIsAWarmUp(String limit, String override, boolean warms)
-      throws Exception {
+  void theJitKeepsEveryBranchOnlyIfThereIsAWarmUp(
+      String limit, String override, String toolOptions, boolean warms) throws Exception {
     ProcessBuilder job = job(1, limit, "-J-XX:+PrintCommandLineFlags");
+    job.environment().put("JAVA_TOOL_OPTIONS", toolOptions);
     if (!override.isEmpty()) {
       job.command().add(override);
     }
     job.command().add(Compilers.c(directory, "tickets.c"));
 
-    assertThat(Oriel.output(job).contains("-XX:PerMethodTrapLimit=0")).isEqualTo(warms);
+    Command.Result result = Command.run(job, Oriel.LIMIT);
+
+    assertThat(result.err().lines()).containsOnly("Picked up JAVA_TOOL_OPTIONS: " + toolOptions);
+    assertThat(result.status()).isZero();
+    assertThat(result.out().contains("-XX:PerMethodTrapLimit=0")).isEqualTo(warms);
   }
 
   private static ProcessBuilder job(int ranks, String limit, String... arguments) {
